@@ -1,0 +1,1 @@
+"""Stacks the layers, and turns their candidates into text to insert."""

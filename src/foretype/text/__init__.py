@@ -1,0 +1,1 @@
+"""The one tokeniser, for training and typing alike; cleaning; capitals."""
