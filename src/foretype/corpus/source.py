@@ -5,17 +5,19 @@ import itertools
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from foretype.corpus import streams
+from foretype.corpus.delimited import table_texts
 from foretype.corpus.kinds import HEAD, check_text
+from foretype.corpus.records import looks_like_records, record_texts
 from foretype.corpus.streams import Advance, unwatched
 from foretype.errors import Error
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+Opener = Callable[[], AbstractContextManager[Any]]  # gives a buffered binary file
 _BLANK = re.compile(r"[\0- ]*")
 
 
@@ -70,24 +72,51 @@ class File(Source):
     allowance: float = 1
 
     def blocks(self, advance: Advance = unwatched) -> Iterator[bytes]:
-        return self._blocks(advance, streams.BLOCK)
+        with self._opened(advance, streams.BLOCK) as (kind, blocks):
+            if (texts := self._texts(kind, blocks)) is not None:
+                yield from streams.blocks_of(texts)
+            elif self.reading.join_lines:
+                yield from streams.paragraphs(blocks, self.name)
+            else:
+                yield from blocks
 
     def check(self) -> None:
-        """Raise now what reading would raise at the start, before other files take their time."""
-        if self.kind in ("text", "markdown"):
-            return
-        next(self._blocks(unwatched, HEAD), None)
+        """Raise now if this isn't text after all, or if its text column is in doubt."""
+        if self.kind not in ("text", "markdown"):
+            with self._opened(unwatched, HEAD) as (kind, blocks):
+                next(self._texts(kind, blocks) or iter(()), None)
 
-    def _blocks(self, advance: Advance, size: int) -> Iterator[bytes]:
-        name, (encoding, _, join_lines) = self.name, self.reading
+    @contextmanager
+    def _opened(self, advance: Advance, size: int) -> Iterator[tuple[str, Iterator[bytes]]]:
+        name, encoding, kind = self.name, self.reading.encoding, self.kind
         with streams.reading(name), self.open() as file:
             chunks = streams.unpacked(
                 file, name, advance, scale=self.scale, allowance=self.allowance, size=size
             )
             first = next(chunks, b"")
-            check_text(first[:HEAD], name, encoding, doubted=not self.kind)
-            blocks = streams.decoded(itertools.chain([first], chunks), name, encoding)
-            yield from streams.paragraphs(blocks, name) if join_lines else blocks
+            check_text(first[:HEAD], name, encoding, doubted=not kind)
+            if not kind and looks_like_records(first[:HEAD].decode(encoding, "replace")):
+                kind = "json"
+            elif not kind and self.reading.column is not None:
+                kind = "csv"
+            yield kind, streams.decoded(itertools.chain([first], chunks), name, encoding)
+
+    def _texts(self, kind: str, blocks: Iterator[bytes]) -> Iterator[str] | None:
+        """The documents of any format but plain text."""
+        lines, name, column = streams.lines_of(blocks), self.name, self.reading.column
+        if kind == "markdown":
+            from foretype.corpus.markdown import markdown_texts  # slow to import
+
+            return markdown_texts(lines, name)
+        if kind == "json":
+            return map(_one_line, record_texts(lines, name, column))
+        if kind in ("csv", "tsv"):
+            return map(_one_line, table_texts(lines, name, column, tabs=kind == "tsv"))
+        return None
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\r\n", " ").replace("\r", " ").replace("\n", " ")
 
 
 def archive(path: Path) -> zipfile.ZipFile:
@@ -98,12 +127,17 @@ def archive(path: Path) -> zipfile.ZipFile:
 
 @functools.lru_cache(4)
 def _archive(path: Path, version: object) -> zipfile.ZipFile:
-    return zipfile.ZipFile(path)
+    try:
+        return zipfile.ZipFile(path)
+    except (ValueError, NotImplementedError) as error:  # what garbled names and versions raise
+        raise zipfile.BadZipFile(error) from error
 
 
 def open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
     try:
         return archive(path).open(member)
+    except ValueError as error:
+        raise zipfile.BadZipFile(error) from error
     except RuntimeError as error:  # also NotImplementedError, for a rare compression method
         why = "needs a password" if member.flag_bits & 1 else "is compressed in an unusual way"
         raise Error(f"Can't read {path}: it {why}. Unpack it first.") from error

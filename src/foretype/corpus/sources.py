@@ -60,7 +60,7 @@ def _several(given: PathLike | Iterable[PathLike], rule: str) -> list[str]:
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not all(isinstance(item, str | os.PathLike) and "\0" not in str(item) for item in items):
         raise Error(f"{rule}.")
-    return list(map(os.fspath, items))
+    return [os.fspath(item) for item in items]
 
 
 class _Search:
@@ -125,7 +125,7 @@ class _Search:
             file = File(
                 name=_printable(f"{name}/{own}"),
                 path=path,
-                size=member.compress_size,
+                size=member.compress_size if member.file_size else 0,
                 open=partial(open_member, path.resolve(), member),
                 kind=kind_of(own),
                 reading=self.settings,

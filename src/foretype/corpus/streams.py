@@ -4,6 +4,7 @@ A block is valid UTF-8 with no byte-order mark: whole lines, each ending in "\\n
 """
 
 import codecs
+import io
 import lzma
 import re
 import zipfile
@@ -119,8 +120,8 @@ def check_unpacking(name: object, size: int, stored: int, allowance: float = 1) 
 def check_encoding(encoding: str) -> str:
     """Python's own name for `encoding`."""
     try:
-        "a".encode(encoding)
-    except (LookupError, ValueError):
+        b"text".decode(encoding, "replace")
+    except (LookupError, ValueError, TypeError):
         raise Error(
             f"There is no encoding {encoding!r}. Common ones are utf-8, cp1252 and utf-16."
         ) from None
@@ -204,6 +205,16 @@ def lines_of(blocks: Iterable[bytes]) -> Iterator[str]:
     """Every line, without its end."""
     for block in blocks:
         yield from block.decode().split("\n")[:-1]
+
+
+def read_whole(lines: Iterable[str], name: str, limit: int, remedy: str) -> str:
+    """All of `lines`, for a format that can't be read piece by piece."""
+    whole = io.StringIO()
+    for line in lines:
+        if whole.tell() + len(line) > limit:
+            raise Error(f"{name} has over {limit:,} characters, the most for its format. {remedy}")
+        whole.write(line + "\n")
+    return whole.getvalue()
 
 
 def paragraphs(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
