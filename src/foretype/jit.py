@@ -24,7 +24,7 @@ def helper(function: F) -> F:
 
 
 @functools.cache
-def _dispatcher(function: Callable[..., Any], allocates: bool) -> Any:
+def _dispatcher(function: Callable[..., Any], allocates: bool, nogil: bool = True) -> Any:
     import numba
     from numba.extending import register_jitable
 
@@ -32,7 +32,7 @@ def _dispatcher(function: Callable[..., Any], allocates: bool) -> Any:
         while _unregistered:
             register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
     # Without its runtime (NRT), Numba counts no references: passing arrays about costs nothing.
-    options = {"nogil": True, "error_model": "numpy", "_nrt": allocates}
+    options = {"nogil": nogil, "error_model": "numpy", "_nrt": allocates}
     try:
         dispatcher = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the install nor the user's cache folder can be written to
@@ -57,10 +57,14 @@ def kernel(function: F) -> F:
 
 
 def specialised(function: F, *examples: Any) -> F:
-    """`function` compiled now for arguments like `examples`, to be called with no type checks."""
+    """`function` compiled now for arguments like `examples`, to be called with no type checks.
+
+    It keeps the GIL: for a call of microseconds, getting it back would take longer than the work.
+    """
     import numba
 
-    return cast(F, _dispatcher(function, False).compile(tuple(map(numba.typeof, examples))))
+    types = tuple(map(numba.typeof, examples))
+    return cast(F, _dispatcher(function, False, False).compile(types))
 
 
 @contextmanager

@@ -164,6 +164,17 @@ class Recipe:
     def has_probabilities(self) -> bool:
         return self.method in ("kneser-ney", "katz")
 
+    @property
+    def falls_back_on_ngrams(self) -> bool:
+        return self.method == "longest-match" and self.fallback == "ngrams" and self.order > 1
+
+    @property
+    def filters_ngrams(self) -> bool:
+        """Whether some n-grams are dropped whatever the model's size."""
+        return bool(
+            self.orders or max(self.min_count) > 1 or self.coverage < 1 or not self.line_markers
+        )
+
     def keeps(self, order: int) -> bool:
         return self.orders is None or order in self.orders
 

@@ -17,6 +17,7 @@ ModelPath = Annotated[
 load_options = group(
     "loading",
     [
+        option("neural", bool, False, "--neural", help="Add a neural model."),
         option("allow_offensive", bool, False, "--allow-offensive", help="Offer any word."),
     ],
 )

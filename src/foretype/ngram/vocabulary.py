@@ -1,7 +1,15 @@
 """A model's tokens. Ids are alphabetical, so the words with a prefix are a range of ids."""
 
+import functools
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foretype.text.tokens import is_word
+from foretype.text.wordlists import Offensive
 
 _LAST = chr(0x10FFFF)
 
@@ -10,6 +18,17 @@ class Vocabulary:
     def __init__(self, words: list[str], spellings: list[str]) -> None:
         self.words = words  # folded tokens, marks and placeholders too, sorted by code point
         self.spellings = spellings  # how each is written in mid-sentence; "" if just as folded
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Vocabulary":
+        words, spellings = zlib.decompress(stored).decode().split(" ")
+        vocabulary = cls(words.split("\n"), spellings.split("\n"))
+        vocabulary._lines = words
+        return vocabulary
+
+    @functools.cached_property
+    def stored(self) -> bytes:
+        return zlib.compress(" ".join([self._lines, "\n".join(self.spellings)]).encode(), 4)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -35,3 +54,18 @@ class Vocabulary:
             high = bisect_left(self.words, prefix + letter + _LAST, low) if letter else low + 1
             yield letter, low, high
             low = high
+
+    def hidden(self, offensive: Offensive) -> NDArray[np.uint8]:
+        """For each id, 1 if the token is never to be offered: it is no word, or it is offensive."""
+        hidden = np.zeros(len(self), np.uint8)
+        for letter, low, high in self.branches(""):
+            if not letter.isalnum():
+                hidden[low:high] = [
+                    not is_word(word) or word in offensive for word in self.words[low:high]
+                ]
+        hidden[[id for id in map(self.id, offensive.among(self._lines)) if id >= 0]] = 1
+        return hidden
+
+    @functools.cached_property
+    def _lines(self) -> str:
+        return "\n".join(self.words)

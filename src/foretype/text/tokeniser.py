@@ -27,7 +27,9 @@ _RUN = rf"{_START}[{_LETTER}\p{{N}}\p{{M}}]*+"
 _INVISIBLE = r"\u200c\u200d\xad"
 _SPELLING = rf"{_RUN}(?:(?:['’](?={_LETTER})|[{_INVISIBLE}]++){_RUN})*+"
 
-_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|co|ly|tv|fm|uk|de|fi|fr|nl|ru|ca|au|eu|ch|se|dev|app"
+_DOMAINS = (
+    "com|org|net|edu|gov|mil|info|biz|io|co|ly|tv|fm|uk|de|fi|fr|nl|ru|ca|au|eu|ch|se|dev|app"
+)
 _REST = rf"(?:[^\s\x00-\x20<>\"“”]*[{_LETTER}\p{{N}}/=])?"  # leaves the sentence its punctuation
 _ADDRESS = (
     rf"(?<![a-zA-Z0-9])(?:(?i:[a-z]{{2,10}}://|www\.|mailto:){_REST}"
@@ -45,8 +47,9 @@ _GLUED = rf"(?:[\-/\"“‘']{_START}|(?<=\d)[.,:]\d|(?<=(?<![\w'’])\p{{L}})\.
 _ABBREVIATED = r"(?<=(?<![\w'’])(?:Mr|Mrs|Ms|Dr|St|vs|\p{L}\.\p{L}))\.(?!\.)"
 
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}'’{_INVISIBLE}]*+")
+_ENDS_UNSPACED = regex.compile(rf"{_UNSPACED}\p{{M}}*$", regex.V1)
 _IS_EMOTICON = regex.compile(_EMOTICON)
-_SAME_MARKS = str.maketrans("“”„«»‘–。！？，", "\"\"\"\"\"'—.!?,")
+_SAME_MARKS = str.maketrans("“”„«»‘–。！？，", '"""""\'—.!?,')
 _KINDS = (
     dict.fromkeys(".!?؟।", t.ENDER)
     | dict.fromkeys("\"'([)]*¿¡", t.OPENER)
@@ -139,6 +142,11 @@ class Tokeniser:
             word = unicodedata.normalize("NFC", mark.replace("’", "'").lower())
             kind = _KINDS.get(word, t.MARK)
         return Token("" if self._no_marks else word, word, kind, 0)
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether `word` ends in a script that puts no space after a word."""
+    return bool(_ENDS_UNSPACED.search(word))
 
 
 def _placeholder(word: str) -> Token:

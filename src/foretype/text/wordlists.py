@@ -1,6 +1,6 @@
 """Stopwords and offensive words: ours, or the user's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from foretype.errors import Error
@@ -52,6 +52,16 @@ class Offensive:
     def __contains__(self, word: str) -> bool:
         """Whether a folded word is one of them."""
         return word.lstrip("#@") in self.words or any(map(word.__contains__, self.parts))
+
+    def among(self, lines: str) -> Iterator[str]:
+        """The listed words, and those of `lines` (a word a line) that contain a listed part."""
+        yield from self.words
+        lines = f"\n{lines}\n"
+        for part in self.parts:
+            end = 0
+            while (at := lines.find(part, end)) >= 0:
+                end = lines.index("\n", at + 1)
+                yield lines[lines.rindex("\n", 0, at + 1) + 1 : end]
 
 
 def _folded(words: Iterable[str]) -> tuple[str, ...]:
