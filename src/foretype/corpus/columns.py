@@ -73,6 +73,6 @@ def _obvious(columns: Sequence[Column], names: list[str], source: str) -> int:
 def _advice(columns: Sequence[Column]) -> str:
     shown = [
         repr(column.name[:40]) if column.name else f"{at} ({''.join(column.values[:1])[:20]!r})"
-        for at, column in enumerate(columns[:100], 1)
+        for at, column in enumerate(columns[:50], 1)
     ]
     return f"Choose one with --column, by name or number: {', '.join(shown)}."

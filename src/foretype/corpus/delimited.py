@@ -81,15 +81,18 @@ def _rows(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[_Row
             yield line + "\n"
 
     reader, number = _reader(feed(), separator), 1
+    careless = False  # whether the file has shown that it quotes nothing
     while True:
         try:
             rows = [next(reader)]
-            if len(taken) > 1 and width and any(rows[0][width:]):
-                raise csv.Error
+            if len(taken) > 1 and width:
+                each_fits = careless and all(line.count(separator) == width - 1 for line in taken)
+                if each_fits or any(rows[0][width:]):
+                    raise csv.Error
         except StopIteration:
             return
         except csv.Error:
-            rows = [_single(line, separator) for line in taken]
+            rows, careless = [_single(line, separator) for line in taken], True
         for at, cells in enumerate(rows):
             if any(cells):
                 yield _Row(number + at, taken[at], cells)

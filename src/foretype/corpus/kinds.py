@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from foretype.corpus.streams import COMPRESSED
+from foretype.corpus.streams import COMPRESSED, wrong_encoding
 from foretype.errors import Error
 
 _FORMATS = {
@@ -65,9 +65,7 @@ def check_text(head: bytes, name: str, encoding: str, *, doubted: bool) -> None:
     if not encoding.startswith(("utf-16", "utf-32")):
         for pattern, wide in _WIDE.items():
             if re.match(pattern, head) and not (doubted and _is_noise(head, wide)):
-                raise Error(
-                    f"{name}, line 1: this is not {encoding.upper()} text. Try --encoding {wide}."
-                )
+                raise wrong_encoding(name, 1, encoding, wide)
     for pattern, why in _SIGNATURES.items():
         if re.match(pattern, head, re.DOTALL):
             raise NoText(name, why)

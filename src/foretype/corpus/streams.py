@@ -154,11 +154,15 @@ def _as_utf8(chunks: Iterable[bytes], name: str, encoding: str) -> Iterator[byte
         if isinstance(error, UnicodeDecodeError):
             before = error.object[: error.start].decode(encoding, "replace")
             line += _newlines(held + before.encode("utf-8", "ignore")).count(b"\n")
-        others = {"utf-8": "cp1252 (Windows) or latin-1", "utf-16": "utf-16-le or utf-8"}
-        raise Error(
-            f"{name}, line {line}: this is not {encoding.upper()} text. Name its encoding: "
-            f"try --encoding {others.get(encoding, 'utf-8 or latin-1')}."
-        ) from error
+        raise wrong_encoding(name, line, encoding) from error
+
+
+def wrong_encoding(name: str, line: int, encoding: str, other: str = "") -> Error:
+    usual = {"utf-8": "cp1252 (Windows) or latin-1", "utf-16": "utf-16-le or utf-8"}
+    return Error(
+        f"{name}, line {line}: this is not {encoding.upper()} text. Name its encoding: "
+        f"try --encoding {other or usual.get(encoding, 'utf-8 or latin-1')}."
+    )
 
 
 def _newlines(data: bytes) -> bytes:

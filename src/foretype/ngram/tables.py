@@ -1,20 +1,25 @@
 """A model as plain lists of n-grams, and back: for ARPA files, CSV tables and built-in English."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foretype.files import PathLike
-from foretype.jit import kernel
+from foretype.jit import helper, kernel
 from foretype.ngram import layout as at
+from foretype.ngram import search
 from foretype.ngram.layout import EXACT, Precision, Shape, read, read_score
 from foretype.ngram.model import Model
+from foretype.ngram.ranking import rank_rows
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.ngram.writer import Header, Ints, Rows, write_model
 from foretype.recipe import Recipe
 from foretype.text.tokens import is_word
+
+_follow, _look_up = helper(search.follow), helper(search.look_up)
 
 
 class Ngrams(NamedTuple):
@@ -55,6 +60,13 @@ def ngrams_of(model: Model, order: int) -> Ngrams:
     return Ngrams(np.column_stack([contexts, last.view(np.int32)]), scores, counts)
 
 
+def scores_of(model: Model, words: Ints) -> NDArray[np.float32]:
+    """The probability of each row's last word after the others, backing off where it must."""
+    steps = words.shape[1]
+    room = np.ones(steps), np.empty(steps, search.PATH), np.empty(1, search.HIT)
+    return _look_up_rows(model.data, model.layout, np.ascontiguousarray(words, np.int32), *room)
+
+
 def write_ngrams(
     path: PathLike,
     recipe: Recipe,
@@ -63,39 +75,52 @@ def write_ngrams(
     contexts: Sequence[Contexts],
     precision: Precision = EXACT,
 ) -> None:
-    """Write a back-off model from distinct n-grams of each order from 1, in any sequence.
+    """Write a back-off model from n-grams of each order from 1, in any sequence.
 
-    `contexts` gives back-off weights for each length from 1; those that it leaves out are 1.
+    The scores of an n-gram that is given twice add up. `contexts` gives back-off weights for each
+    length from 1; those that it leaves out are 1.
     """
     size = len(vocabulary)
-    # Walk all lists down the trie together. A row's node is its context's row at this depth.
-    lists = [one.words[:, :-1] for one in ngrams[1:]] + [one.words for one in contexts]
-    nodes = [np.zeros(len(words), np.int64) for words in lists]
-    unigrams = np.zeros(size, np.float32)
-    unigrams[ngrams[0].words[:, 0]] = ngrams[0].score
-    ids, one = np.arange(size, dtype=np.int32), np.zeros(1, np.int32)
-    runs = [Rows(one, np.ones(1, np.float32), one + size, one, ids, unigrams, ids)]
-    for depth in range(1, len(ngrams)):
-        deep = [which for which, words in enumerate(lists) if words.shape[1] >= depth]
-        keys = [nodes[which] * size + lists[which][:, -depth] for which in deep]
-        distinct, inverse = np.unique(np.concatenate(keys), return_inverse=True)
-        for which, part in zip(deep, np.split(inverse, np.cumsum([*map(len, keys)])), strict=False):
-            nodes[which] = part
-        children = np.bincount(distinct // size, minlength=len(runs[-1].backoff))
-        runs[-1] = runs[-1]._replace(children=children.astype(np.int32))
-        backoff = np.ones(len(distinct), np.float32)
-        backoff[nodes[len(ngrams) - 2 + depth]] = contexts[depth - 1].backoff
-        node, word = nodes[depth - 1], ngrams[depth].words[:, -1]
-        order = np.argsort(node * size + word)
-        successors = np.bincount(node, minlength=len(distinct)).astype(np.int32)
-        first, word = (distinct % size).astype(np.int32), word[order]
-        runs.append(
-            Rows(first, backoff, successors, successors * 0, word, ngrams[depth].score[order], word)
+    with ThreadPoolExecutor(1) as aside:
+        # From the longest contexts down: each needs a parent, itself less its earliest word.
+        levels, longer = [], np.empty((0, len(ngrams)), np.int32)
+        for depth in range(len(ngrams) - 1, 0, -1):
+            table, weights = ngrams[depth], contexts[depth - 1]
+            backwards = [table.words[:, -2::-1], weights.words[:, ::-1], longer[:, :-1]]
+            longer, ranks = rank_rows(np.concatenate(backwards))
+            nodes = np.split(ranks, np.cumsum([len(table.words), len(weights.words)]))
+            levels.append(aside.submit(_rows, longer[:, -1].copy(), table, weights, *nodes))
+        ids, one = np.arange(size, dtype=np.int32), np.ones(1, np.int32)
+        unigrams = _summed(ngrams[0].words[:, 0], ngrams[0].score, size)
+        root = Rows(
+            one * 0, np.ones(1, np.float32), one * size, one * len(longer), ids, unigrams, ids
         )
+        runs = [root, *(level.result() for level in reversed(levels))]
     sizes = [len(rows.backoff) for rows in runs], [len(rows.word) for rows in runs]
     shape = Shape(*sizes, [0] * len(runs), precision, has_backoffs=True)
     facts = {"vocabulary": sum(map(is_word, vocabulary.words)), "unigrams": size}
     write_model(path, Header(recipe, vocabulary, shape, facts), enumerate(runs))
+
+
+def _rows(
+    earliest: Ints, table: Ngrams, weights: Contexts, owners: Ints, weighed: Ints, parents: Ints
+) -> Rows:
+    """One depth of the trie. The last three are the contexts that each list's rows belong to."""
+    backoff = np.ones(len(earliest), np.float32)
+    backoff[weighed] = weights.backoff
+    pairs, ranks = rank_rows(np.column_stack([owners, table.words[:, -1]]))
+    successors, children = (
+        np.bincount(nodes, minlength=len(earliest)).astype(np.int32)
+        for nodes in (pairs[:, 0], parents)
+    )
+    word, score = pairs[:, 1].copy(), _summed(ranks, table.score, len(pairs))
+    return Rows(earliest, backoff, successors, children, word, score, word)
+
+
+def _summed(rows: Ints, scores: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+    sums = np.zeros(size, np.float32)
+    np.add.at(sums, rows, scores)
+    return sums.clip(max=1)
 
 
 def _column(model: Model, depth: int, field: int) -> NDArray[np.uint32]:
@@ -116,3 +141,18 @@ def _scores(data: Any, layout: Any, depth: int, field: int) -> NDArray[np.float3
     for row in range(len(values)):
         values[row] = read_score(data, layout, depth, field, row)
     return values
+
+
+@kernel
+def _look_up_rows(
+    data: Any, layout: Any, words: Any, penalties: Any, path: Any, hit: Any
+) -> NDArray[np.float32]:
+    scores = np.empty(len(words), np.float32)
+    for row in range(len(words)):
+        for step in path:
+            step["first"] = step["end"] = 0
+        hit[0]["score"] = 0
+        _follow(data, layout, penalties, path, words[row, :-1][::-1])
+        _look_up(data, layout, path, words[row, -1:], hit)
+        scores[row] = hit[0]["score"]
+    return scores
