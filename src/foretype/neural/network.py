@@ -1,0 +1,77 @@
+"""Runs a converted model under ONNX Runtime, on one key-value cache that it updates in place."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from foretype.neural.checkpoint import Shape
+
+# ONNX Runtime reports to Microsoft unless this is set before it starts.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+_MOST_THREADS = 4  # a pass waits on memory, and a few cores use up its bandwidth
+_BATCH = 64  # tokens in a pass: more are no quicker, and their scratch memory is never given back
+Floats = NDArray[np.float32]
+
+
+class Network:
+    """Not for several threads at once."""
+
+    def __init__(self, graph: Path, shape: Shape, capacity: int) -> None:
+        onnxruntime.disable_telemetry_events()  # if the host program had already started it
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = _threads()
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between words
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+        # By layer, keys or values, head and position.
+        self.cache = np.zeros((shape.layers, 2, shape.kv_heads, capacity, shape.head_size), "f4")
+        angles = np.outer(np.arange(capacity), shape.frequencies)
+        self._cos, self._sin = np.cos(angles).astype("f4"), np.sin(angles).astype("f4")
+        self._logits = np.zeros((1, 1, shape.vocabulary), "f4")
+
+        self._binding = binding = self._session.io_binding()
+        binding.bind_cpu_input("cos", self._cos)
+        binding.bind_cpu_input("sin", self._sin)
+        binding.bind_output("logits", *_memory(self._logits))
+        for n, half in enumerate(self.cache.reshape(-1, 1, *self.cache.shape[2:])):
+            binding.bind_input(f"past.{n}", *_memory(half))
+            binding.bind_output(f"present.{n}", *_memory(half))
+
+    def read(self, tokens: Sequence[int], position: int) -> Floats:
+        """The logits after `tokens`, which follow the first `position` tokens in the cache."""
+        for at in range(0, len(tokens), _BATCH):
+            batch = np.array([tokens[at : at + _BATCH]], np.int64)
+            total = np.array([position + at + batch.size], np.int32)
+            inputs = {"tokens": batch, "total": total, "last": total - 1}
+            for name, array in inputs.items():
+                self._binding.bind_cpu_input(name, array)
+            self._session.run_with_iobinding(self._binding)
+        logits: Floats = self._logits[0, 0].copy()
+        return logits
+
+    def move_back(self, start: int, end: int, distance: int) -> None:
+        """Move the cache's entries from `start` to `end` back, over the `distance` before them.
+
+        A key holds its position as a rotation, so turning it back moves it (Xiao et al. 2024).
+        """
+        cos, sin = self._cos[distance], self._sin[distance]
+        source, target = slice(start, end), slice(start - distance, end - distance)
+        for keys, values in self.cache:
+            a, b = np.split(keys[:, source], 2, axis=-1)
+            keys[:, target] = np.concatenate([a * cos + b * sin, b * cos - a * sin], axis=-1)
+            values[:, target] = values[:, source]
+
+
+def _memory(array: Floats) -> tuple[object, ...]:
+    return "cpu", 0, array.dtype, array.shape, array.ctypes.data
+
+
+def _threads() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _MOST_THREADS
+    return min(allowed, psutil.cpu_count(logical=False) or 1, _MOST_THREADS)
