@@ -1,0 +1,1 @@
+"""Measuring predictors and understanding corpora: evaluate, explore, sweep."""
