@@ -8,6 +8,7 @@ from importlib import import_module
 import typer
 
 from foretype import jit
+from foretype.cli.optional import fill_in
 from foretype.errors import Error
 
 # Each command is the function of that name in its module. Only the one that runs is imported.
@@ -48,9 +49,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so clean-ups run
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
-    notice = "First run: compiling for this machine. Later runs start at once."
+    notice = "First use: compiling for this machine. This takes a few seconds, once."
     try:
         with jit.announcing(lambda: print(notice, file=sys.stderr)):
-            build(asked or list(COMMANDS))(prog_name="foretype")
+            build(asked or list(COMMANDS))(fill_in(sys.argv[1:]), prog_name="foretype")
     except Error as error:
         sys.exit(f"foretype: {error}")

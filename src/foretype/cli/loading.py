@@ -14,11 +14,35 @@ ModelPath = Annotated[
     Path | None, typer.Option("--model", "-m", help="A model file. Default: built-in English.")
 ]
 
+
+def _option(name: str, kind: Any, about: str, flags: str = "", **details: Any) -> Any:
+    flags = flags or f"--{name.replace('_', '-')}"
+    return option(name, kind, None, flags, help=about, rich_help_panel="Predictor", **details)
+
+
+def personal_option(about: str) -> Any:
+    return _option("personal", str | None, about, metavar="[PATH]")
+
+
 load_options = group(
     "loading",
     [
-        option("neural", bool, False, "--neural", help="Add a neural model."),
-        option("allow_offensive", bool, False, "--allow-offensive", help="Offer any word."),
+        _option(
+            "neural",
+            str | None,
+            "Add a neural model: SmolLM2-135M, or a Hugging Face name or a folder.",
+            metavar="[NAME]",
+        ),
+        personal_option("Use what was learned: the default personal store, or this one."),
+        _option("allow_offensive", bool | None, "Offer slurs and obscenities too."),
+        _option(
+            "document", bool | None, "Favour words of the text at hand.", "--document/--no-document"
+        ),
+        _option("forgiving", bool | None, "Complete despite a typo.", "--forgiving/--no-forgiving"),
+        _option("min_probability", float | None, "Show nothing that is less likely than this."),
+        _option(
+            "repeat", bool | None, "Offer again a word that was typed past.", "--repeat/--no-repeat"
+        ),
     ],
 )
 

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from foretype.cli.optional import BARE
 from foretype.progress import Progress, silent
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -32,7 +33,9 @@ def group(name: str, options: Sequence[inspect.Parameter]) -> Callable[[Command]
         @functools.wraps(command)
         def run(**given: Any) -> None:
             values = {one.name: given.pop(one.name) for one in options}
-            chosen = {key: value for key, value in values.items() if value is not None}
+            chosen = {
+                key: value == BARE or value for key, value in values.items() if value is not None
+            }
             command(**given, **{name: chosen})
 
         own = [one for one in inspect.signature(command).parameters.values() if one.name != name]

@@ -13,6 +13,7 @@ from foretype.ngram.methods import Floats
 Mask = NDArray[np.bool_]
 Merits = NDArray[np.int16]  # 0 for what the recipe drops; otherwise, higher is more useful
 MERITS = 1 << 14
+_TINY = np.float32(1e-30)
 
 
 class Cut(NamedTuple):
@@ -45,22 +46,17 @@ def cut_for(frequencies: Counter[int], least: int, occurrences: float) -> Cut:
 
 
 def merits(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Merits:
-    """What each n-gram adds to prediction, on a logarithmic scale."""
-    import os
+    """What each n-gram adds to the text's likelihood, on a logarithmic scale.
 
-    mode = os.environ.get("MODE", "a")
-    D = np.float32(os.environ.get("D", 0.8))
-    backed_off = np.repeat(backoffs, np.diff(level.first)) * below
-    if mode == "a":
-        gain = (level.seen.astype(np.float32) - D) * np.log(scores / backed_off)
-    if mode == "b":
-        gain = (level.seen.astype(np.float32) - D) * np.log(scores / below)
-    if mode == "c":
-        gain = level.seen.astype(np.float32) - D
-    if mode == "d":
-        gain = (level.seen.astype(np.float32) - D) * (np.log(scores / below) - 1 + below / scores)
-    gain *= scores ** np.float32(os.environ.get("P", 0))
-    return (np.maximum(gain, np.float32(1e-30)).view(np.int32) >> 17).astype(np.int16)
+    This is the weighted difference of Seymore and Rosenfeld (1996), with one occurrence left
+    out. It uses raw counts, so it does not hurt Kneser-Ney as entropy pruning does. N-grams seen
+    once come last, those of varied contexts first: they are the likeliest to be typed again.
+    """
+    successors = np.diff(level.first)
+    lift = np.log(scores / (np.repeat(backoffs, successors) * below + _TINY))
+    once = np.repeat(successors.astype(np.float32) * np.float32(1e-9), successors)
+    gain = np.maximum((level.seen - 1).astype(np.float32), once) * np.abs(lift)
+    return (np.maximum(gain, _TINY).view(np.int32) >> 17).astype(np.int16)
 
 
 def context_merits(levels: list[Level], ngram_merits: list[Merits]) -> list[Merits]:

@@ -46,10 +46,15 @@ class Vocabulary:
         low = bisect_left(self.words, prefix)
         return low, bisect_left(self.words, prefix + _LAST, low)
 
-    def branches(self, prefix: str) -> Iterator[tuple[str, int, int]]:
-        """Each character that follows `prefix` in some token ("" for none), and its range."""
-        low, end = self.span(prefix)
-        while low < end:
+    def begins(self, prefix: str) -> bool:
+        """Whether some token begins with `prefix`."""
+        at = bisect_left(self.words, prefix)
+        return at < len(self.words) and self.words[at].startswith(prefix)
+
+    def branches(self, prefix: str, least: str = "") -> Iterator[tuple[str, int, int]]:
+        """Each character from `least` on that follows `prefix` ("" for none), and its range."""
+        low = bisect_left(self.words, prefix + least)
+        while low < len(self.words) and self.words[low].startswith(prefix):
             letter = self.words[low][len(prefix) : len(prefix) + 1]
             high = bisect_left(self.words, prefix + letter + _LAST, low) if letter else low + 1
             yield letter, low, high

@@ -4,7 +4,10 @@ from foretype.files import PathLike
 from foretype.layer import Layer
 from foretype.ngram.layer import NgramLayer
 from foretype.ngram.model import BUILT_IN, Model
+from foretype.personal.document import DocumentLayer
+from foretype.personal.forgiving import ForgivingLayer
 from foretype.predictor.predictor import Predictor
+from foretype.predictor.wishes import Controls
 from foretype.progress import Progress, silent
 from foretype.text.tokeniser import Tokeniser
 from foretype.text.wordlists import Offensive
@@ -14,12 +17,18 @@ def load(
     model: PathLike | None = None,
     *,
     neural: bool | PathLike = False,
+    personal: bool | PathLike | None = None,
     allow_offensive: bool = False,
+    document: bool | None = None,
+    forgiving: bool | None = None,
+    min_probability: float = 0,
+    repeat: bool = True,
     compile: bool = True,
     progress: Progress = silent,
 ) -> Predictor:
-    """A predictor for a model file, or for built-in English.
+    """A predictor for a model file, or for built-in English. docs/python.md has each keyword.
 
+    `document` and `forgiving` are on unless the model's recipe turns them off.
     With `compile=False` it is ready at once, without Numba, and each answer takes milliseconds
     instead of microseconds: right for a process that asks one question.
     """
@@ -32,4 +41,18 @@ def load(
         from foretype.neural import neural_layer
 
         top = neural_layer(ngram, tokeniser, neural, progress)
-    return Predictor(opened, tokeniser, top)
+    store = learned = None
+    if personal:
+        from foretype.personal.layer import PersonalLayer
+        from foretype.personal.store import Store
+
+        store = Store(personal)
+        top = learned = PersonalLayer(top, ngram, store)
+    if opened.recipe.assist if document is None else document:
+        top = DocumentLayer(top, ngram, tokeniser)
+    if opened.recipe.assist if forgiving is None else forgiving:
+        top = ForgivingLayer(top, ngram, learned.speller if learned else None)
+    if learned:
+        top = Controls(top, learned, opened.vocabulary)
+    predictor = Predictor(opened, tokeniser, top, store)
+    return predictor.adjusted(min_probability=min_probability, repeat=repeat)

@@ -178,15 +178,12 @@ class _Builder:
         ]
         # Only Katz has back-off weights above 1.
         exponent, top = (6, 24) if recipe.method == "katz" else (5, 1)
-        import os
 
         shape = Shape(
             contexts=[1, *contexts],
             ngrams=[len(words.vocabulary), *ngrams],
             count_bits=[count.bit_length() * roomy for count in highest],
-            precision=EXACT
-            if exact
-            else Precision(exponent, 11 if roomy else int(os.environ.get("M", 4)), top),
+            precision=EXACT if exact else Precision(exponent, 11 if roomy else 4, top),
             has_backoffs=recipe.has_probabilities,
         )
         stored = int(np.count_nonzero(unigrams.score))

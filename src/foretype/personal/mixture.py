@@ -1,0 +1,91 @@
+"""A layer that moves some probability from the layer under it to words of its own."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Protocol
+
+import numpy as np
+
+from foretype.layer import Candidate, Distribution, Layer
+from foretype.ngram.vocabulary import Vocabulary
+from foretype.text.typed import Context
+
+_FEW = 12  # up to this many of its own words, it is quickest to score them all
+_probability = itemgetter(0)
+
+
+class Shares(Protocol):
+    """For one context: p(word) = keep * p_below(word) + extra(word)."""
+
+    keep: float
+
+    def extra(self, word: str, default: float, /) -> float:
+        """As `dict.get`."""
+
+    def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
+        """Words with an extra that may be offered: those that could be in the top `k`, or all."""
+
+    def written(self, candidate: Candidate) -> str:
+        """How to write a word that has an extra."""
+
+
+class Mixture(ABC):
+    source: str
+
+    def __init__(self, below: Layer, vocabulary: Vocabulary) -> None:
+        self.below = below
+        self.vocabulary = vocabulary
+
+    @abstractmethod
+    def shares(self, context: Context) -> Shares | None:
+        """None if the layer has nothing to add."""
+
+    def best(self, context: Context, prefixes: tuple[str, ...], k: int) -> list[Candidate]:
+        shares = self.shares(context)
+        if shares is None:
+            return self.below.best(context, prefixes, k)
+        own = shares.words(prefixes, k)
+        asked = k if len(own) <= _FEW else 2 * k + 2
+        found = self.below.best(context, prefixes, asked)
+        mixed = self._mixed(found, shares)
+        if own:
+            seen = {candidate[1] for candidate in found}
+            own = [word for word in own if word not in seen]
+            if len(found) == asked > k:
+                # No other word scores more below than the last one found, so most can't get in.
+                gap = sorted(mixed)[-k][0] - shares.keep * found[-1][0]
+                own = [word for word in own if shares.extra(word, 0) >= gap]
+            if own:
+                mixed += self._mixed(self.below.score(context, own), shares)
+            mixed.sort(key=_probability, reverse=True)
+        return mixed[:k]
+
+    def score(self, context: Context, words: Sequence[str]) -> list[Candidate]:
+        shares, found = self.shares(context), self.below.score(context, words)
+        return found if shares is None else self._mixed(found, shares)
+
+    def distribution(self, context: Context) -> Distribution:
+        shares, below = self.shares(context), self.below.distribution(context)
+        if shares is None:
+            return below
+        known = below.known * np.float32(shares.keep)
+        others = {word: shares.keep * share for word, share in below.others.items()}
+        for word in shares.words(("",), None):
+            if (id := self.vocabulary.id(word)) >= 0:
+                known[id] += shares.extra(word, 0)
+            else:
+                others[word] = others.get(word, 0) + shares.extra(word, 0)
+        return Distribution(known, others)
+
+    def _mixed(self, found: list[Candidate], shares: Shares) -> list[Candidate]:
+        keep, extra_of, new, mixed = shares.keep, shares.extra, tuple.__new__, []
+        for candidate in found:
+            probability, word, written, source, order, count = candidate
+            probability *= keep
+            if extra := extra_of(word, 0):
+                written = shares.written(candidate)
+                source = self.source if extra > probability else source
+                probability += extra
+            mixed.append(new(Candidate, (probability, word, written, source, order, count)))
+        return mixed
