@@ -82,9 +82,9 @@ def unpacked(
     name: str,
     advance: Advance = unwatched,
     *,
+    size: int,
     scale: float = 1,
     allowance: float = 1,
-    size: int = BLOCK,
 ) -> Iterator[bytes]:
     """The content of a buffered binary `file`, compressed or not, in chunks of `size`.
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from foretype.corpus.lexicon import MAX_PIECES
 from foretype.corpus.streams import wrong_encoding
 from foretype.errors import Error
 from foretype.ngram.arpa_scan import hash_of, hash_table, look_up, scan
@@ -18,6 +20,7 @@ from foretype.text.tokens import LINE_END, LINE_START, UNKNOWN
 NOTE = "# foretype "  # begins the lines that we write above \data\
 NEVER = -99  # the format's logarithm of 0
 _LEAST_BACKOFF = -30  # so that a context that leaves nothing over still ranks the other words
+_AHEAD = 8  # blocks that may be scanned before their words are looked up
 _COUNT = re.compile(rb"ngram\s+(\d)\s*=\s*(\d{1,12})", re.IGNORECASE)
 _UNIGRAM = re.compile(rb"^[ \t\r]*[^ \t\r\n]+[ \t\r]+([^ \t\r\n]+)", re.MULTILINE)
 
@@ -26,7 +29,7 @@ class Arpa(NamedTuple):
     notes: list[str]  # what follows NOTE in the preamble
     words: list[str]  # by id
     ngrams: list[Ngrams]  # for each order
-    contexts: list[Contexts]  # for each order but the highest; weights of 1 are left out
+    contexts: list[Contexts]  # for each order; weights of 1 are left out
 
 
 class _Cursor:
@@ -55,7 +58,7 @@ class _Cursor:
         if not line:
             return Error(f"{self.name} is cut short: it ends at line {self.number}. Copy it again.")
         found = line[:80].decode(errors="replace")
-        return Error(f"{self.name}, line {self.number}: {problem}, but found {found!r}.")
+        return Error(f"{self.name}, line {self.number}: {problem}, and found {found!r}.")
 
 
 def parse_arpa(blocks: Iterator[bytes], name: str, encoding: str) -> Arpa:
@@ -70,23 +73,27 @@ def parse_arpa(blocks: Iterator[bytes], name: str, encoding: str) -> Arpa:
         )
     if not counts or not counts[0]:
         raise cursor.fault('expected "ngram 1=" and a count above 0', line)
+    if counts[0] > MAX_PIECES:
+        raise Error(
+            f"{name} has {counts[0]:,} words. The most that a model takes is {MAX_PIECES:,}."
+        )
     table = None
     for order, count in enumerate(counts, 1):
-        if line.lower() != b"\\%d-grams:" % order:
-            if count:
-                raise cursor.fault(f"expected \\{order}-grams:", line)
-            parts = []
-        elif table is None:
-            parts, table = _unigrams(cursor, encoding, arpa.words)
-        else:
-            parts = list(_ngrams(cursor, order, table))
-        line = cursor.line() if parts else line
-        found = sum(len(part.words) for part in parts)
-        if found != count:
-            raise cursor.fault(
-                f"expected {count:,} {order}-grams, as the header says, and read {found:,}", line
-            )
-        _add(arpa, order, parts, last=order == len(counts))
+        pieces = [_piece(np.empty((0, order), np.int32), np.empty((0, 2)))]
+        if line.lower() == b"\\%d-grams:" % order:
+            if table is None:
+                table = _unigrams(cursor, encoding, arpa.words, pieces)
+            else:
+                pieces += _ngrams(cursor, order, table)
+            line = cursor.line()
+        elif count:
+            raise cursor.fault(f"expected \\{order}-grams:", line)
+        words, score, contexts, backoff = map(np.concatenate, zip(*pieces, strict=True))
+        if len(words) != count:
+            problem = f"read {len(words):,} {order}-grams of the {count:,} that the header promises"
+            raise cursor.fault(problem, line)
+        arpa.ngrams.append(Ngrams(words, score))
+        arpa.contexts.append(Contexts(contexts, backoff))
     if line.lower() != b"\\end\\":
         raise cursor.fault("expected \\end\\", line)
     cursor.line()  # to the end, where a compressed file keeps its checksum
@@ -109,11 +116,14 @@ def _preamble(cursor: _Cursor) -> list[str]:
 class _Part(NamedTuple):
     """Consecutive n-grams of one order."""
 
-    words: NDArray[Any]  # a row for each: the words' hashes, and then their ids
+    hashes: NDArray[np.uint64]  # a row for each, with a column for each word
     logs: NDArray[np.float64]  # a row for each: probability and back-off weight
     lines: Ints  # the number of each one's line, less `above`
     above: int
     text: memoryview
+
+
+_Piece = tuple[Ints, NDArray[np.float32], Ints, NDArray[np.float32]]  # of Ngrams and of Contexts
 
 
 def _parts(cursor: _Cursor, order: int) -> Iterator[_Part]:
@@ -131,9 +141,9 @@ def _parts(cursor: _Cursor, order: int) -> Iterator[_Part]:
             raise cursor.fault(f"expected {wanted}", cursor.line())
 
 
-def _unigrams(cursor: _Cursor, encoding: str, words: list[str]) -> tuple[list[_Part], Any]:
-    """Fills `words`, and gives also the table that finds a word's id by its hash."""
-    parts, hashes = [], []
+def _unigrams(cursor: _Cursor, encoding: str, words: list[str], pieces: list[_Piece]) -> Any:
+    """Fills `words` and `pieces`, and gives the table that finds a word's id by its hash."""
+    hashes = []
     for part in _parts(cursor, 1):
         first = len(words)
         try:
@@ -141,34 +151,39 @@ def _unigrams(cursor: _Cursor, encoding: str, words: list[str]) -> tuple[list[_P
         except UnicodeError as error:
             line = part.above + int(part.lines[len(words) - first])
             raise wrong_encoding(cursor.name, line, encoding) from error
-        hashes.append(part.words[:, 0])
-        parts.append(part._replace(words=np.arange(first, len(words), dtype=np.int32)[:, None]))
+        hashes.append(part.hashes[:, 0])
+        pieces.append(_piece(np.arange(first, len(words), dtype=np.int32)[:, None], part.logs))
     for word in (LINE_START, LINE_END, UNKNOWN):  # longer n-grams may use them unannounced
         hashes.append(hash_of(word))
         words.append(word)
-    return parts, hash_table(np.concatenate(hashes))
+    return hash_table(np.concatenate(hashes))
 
 
-def _ngrams(cursor: _Cursor, order: int, table: Any) -> Iterator[_Part]:
-    for part in _parts(cursor, order):
-        ids = look_up(table, part.words.ravel()).reshape(-1, order)
+def _ngrams(cursor: _Cursor, order: int, table: Any) -> list[_Piece]:
+    def finish(part: _Part) -> _Piece:
+        ids = look_up(table, part.hashes.ravel()).reshape(-1, order)
         if ids.min(initial=0) < 0:
             row, column = np.argwhere(ids < 0)[0]
             raise Error(
                 f"{cursor.name}, line {part.above + part.lines[row]}: word {column + 1} of this "
                 f"{order}-gram is not among the 1-grams."
             )
-        yield _Part(ids, part.logs.copy(), part.lines[:0].copy(), 0, memoryview(b""))
+        return _piece(ids, part.logs)
+
+    with ThreadPoolExecutor(1) as aside:
+        futures = []
+        for part in _parts(cursor, order):
+            futures.append(aside.submit(finish, part))
+            if len(futures) > _AHEAD:
+                futures[-_AHEAD].result()
+        return [future.result() for future in futures]
 
 
-def _add(arpa: Arpa, order: int, parts: list[_Part], last: bool) -> None:
-    words = np.concatenate([np.empty((0, order), np.int32), *(part.words for part in parts)])
-    score, backoff = np.concatenate([np.empty((0, 2)), *(part.logs for part in parts)]).T
-    arpa.ngrams.append(Ngrams(words, _linear(score.clip(NEVER, 0))))  # a float32 makes 0 of NEVER
-    if not last:
-        given = np.flatnonzero(backoff)
-        weights = _linear(backoff[given].clip(_LEAST_BACKOFF, -_LEAST_BACKOFF))
-        arpa.contexts.append(Contexts(words.take(given, axis=0), weights))
+def _piece(words: Ints, logs: NDArray[np.float64]) -> _Piece:
+    given = np.flatnonzero(logs[:, 1])
+    score = logs[:, 0].clip(NEVER, 0)  # which comes to 0 in a float32
+    backoff = logs[given, 1].clip(_LEAST_BACKOFF, -_LEAST_BACKOFF)
+    return words, _linear(score), words.take(given, axis=0), _linear(backoff)
 
 
 def _linear(logs: NDArray[np.float64]) -> NDArray[np.float32]:

@@ -24,7 +24,7 @@ def _byte(text: Any, at: int) -> Any:
 
 @helper
 def _is_gap(byte: int) -> bool:
-    return byte == _SPACE or byte == _TAB or byte == _CR  # noqa: SIM109
+    return (byte == _SPACE) | (byte == _TAB) | (byte == _CR)
 
 
 @helper

@@ -36,10 +36,12 @@ def export_frequencies(model: Model, output: PathLike, progress: Progress = sile
     for order in filter(model.recipe.keeps, range(1, top + 1)):
         progress("Sorting", (order - 1) / top)
         words, score, counts = table = _alphabetical(ngrams_of(model, order))
+        counts = np.zeros(len(words), np.int32) if counts is None else counts
         frequency = counts if any(model.shape.count_bits) else _joint_scores(model, table)
+        if not model.recipe.line_markers:  # a line's end still has its place in the vocabulary
+            frequency = frequency * (words[:, 0] != model.vocabulary.id(LINE_END))
         padded = np.pad(words, [(0, 0), (0, top - order)], constant_values=2 * size)
         padded[:, 0] += size
-        counts = np.zeros(len(words), np.int32) if counts is None else counts
         tables.append((frequency, padded, np.full(len(words), order, np.int8), counts, score))
     frequency, *columns = map(np.concatenate, zip(*tables, strict=True))
     del tables
@@ -75,7 +77,8 @@ def _joint_scores(model: Model, table: Ngrams) -> NDArray[np.float64]:
             start, end = map(model.vocabulary.id, (LINE_START, LINE_END))
             words = np.where(words == start, end, words)
         joint *= scores_of(model, words)
-    return np.maximum(joint, 1e-300 * (table.score > 0))
+    joint[(joint == 0) & (table.score > 0)] = 1e-300  # last, but still listed
+    return joint
 
 
 @helper
@@ -95,9 +98,9 @@ def _print_rows(
     for row in range(len(words)):
         at = put_words(out, put_byte(out, at, _QUOTE), text, starts, words[row])
         at = put_byte(out, put_byte(out, at - (out[at - 1] == _SPACE), _QUOTE), _COMMA)
-        at = put_byte(out, put_integer(out, at, np.int64(orders[row]), 1), _COMMA)
+        at = put_byte(out, put_integer(out, at, int(orders[row]), 1), _COMMA)
         if counts[row]:
-            at = put_integer(out, at, np.int64(counts[row]), 1)
+            at = put_integer(out, at, int(counts[row]), 1)
         at = _put_scientific(out, put_byte(out, at, _COMMA), np.float64(score[row]))
         at = put_byte(out, at, _LF)
     return at
