@@ -73,7 +73,7 @@ class SlowArpa:
 
 
 def plain(model):
-    return foretype.load(model)
+    return foretype.load(model, document=False, forgiving=False)
 
 
 @pytest.fixture
