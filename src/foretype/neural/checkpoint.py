@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ WEIGHTS, TOKENISER, CONFIG = "model*.safetensors", "tokenizer.json", "config.jso
 _ADVICE = "Choose a Llama-architecture model, such as HuggingFaceTB/SmolLM2-360M."
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _LONGEST_HEADER = 100_000_000  # bytes: the format's own limit
+_SLAB = 2048  # rows
+
+Floats = NDArray[np.float32]
 
 
 class Shape(NamedTuple):
@@ -104,7 +108,11 @@ class Tensors:
         if not self._places:
             raise Error(f"{folder} has no model.safetensors, the only kind of weights we read.")
 
-    def read(self, name: str, *shape: int) -> NDArray[np.float32]:
+    def read(self, name: str, *shape: int) -> Floats:
+        return np.concatenate([*self.slabs(name, *shape)])
+
+    def slabs(self, name: str, *shape: int) -> Iterator[Floats]:
+        """A tensor's rows, a few thousand at a time: the largest tensors would fill the memory."""
         if name not in self._places:
             raise Error(f"The weights in {self._folder} lack {name}. {_ADVICE}")
         path, base, entry = self._places[name]
@@ -115,14 +123,16 @@ class Tensors:
                     f"In {path}, {name} is {kind} {entry['shape']}, "
                     f"and config.json calls for floats {list(shape)}. {_ADVICE}"
                 )
-            start = base + entry["data_offsets"][0]
-            flat = np.fromfile(path, _STORED_AS[kind], math.prod(shape), offset=start)
-            stored: NDArray[Any] = flat.reshape(shape)
+            with path.open("rb") as file:
+                file.seek(base + entry["data_offsets"][0])
+                for row in range(0, shape[0], _SLAB):
+                    size = min(_SLAB, shape[0] - row), *shape[1:]
+                    slab = np.fromfile(file, _STORED_AS[kind], math.prod(size)).reshape(size)
+                    if kind == "BF16":  # the upper half of a float32
+                        slab = np.left_shift(slab, 16, dtype=np.uint32).view(np.float32)
+                    yield slab.astype(np.float32, copy=False)
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise _damaged(path) from error
-        if kind == "BF16":  # the upper half of a float32
-            stored = np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
-        return stored.astype(np.float32, copy=False)
 
 
 def _damaged(path: Path) -> Error:

@@ -1,10 +1,12 @@
 """Builds the ONNX graph of a Llama model, with its matrices rounded to 8 bits.
 
-Inputs: `tokens` (the new ones), `last` (position of the last), `total` (that plus one), the rotary
-tables `cos` and `sin`, and `past.N`: layer N // 2's keys if N is even, and its values if odd.
+Inputs: `embedded` (the new tokens), `last` (position of the last), `total` (that plus one), the
+rotary tables `cos` and `sin`, and `past.N`: layer N // 2's keys if N is even, its values if odd.
 Outputs: `logits`, for the last token alone, and `present.N`, to be bound to `past.N`'s memory.
+The data file begins with the embedding, as float16, for the caller to read row by row.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
@@ -24,7 +26,9 @@ def build(
 ) -> bytes:
     """The serialised graph. Weights go to `data` one by one, so that few are ever in memory."""
     graph = _Graph(shape, tensors, data, data_name)
-    stream, update = graph.embed(), ""
+    for slab in graph.weights.embedding():
+        data.write(slab.astype("<f2").data)
+    stream, update = "embedded", ""
     for layer in range(shape.layers):
         done(layer / shape.layers)
         normed, stream = graph.norm(stream, update)
@@ -43,12 +47,6 @@ class _Graph:
         self.weights = Weights(shape, tensors)
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
-
-    def embed(self) -> str:
-        blocks, scales = quantise(self.weights.embedding())
-        inputs = [self.large(blocks.reshape(len(blocks), -1)), "tokens", self.large(scales)]
-        padded = self.node("GatherBlockQuantized", inputs, bits=8, block_size=BLOCK)
-        return self.slice(padded, 2, 0, self.shape.width)
 
     def norm(self, stream: str, update: str) -> tuple[str, str]:
         """The normalised sum of the residual stream and an update to it, and the plain sum."""
@@ -81,19 +79,17 @@ class _Graph:
         return self.multiply(self.node("Mul", [silu, up], domain=""), out_of)
 
     def last(self, x: str) -> str:
-        return self.slice(x, 1, -1, np.iinfo(np.int64).max)
-
-    def slice(self, x: str, axis: int, start: int, end: int) -> str:
-        bounds = [self.small(np.array([n], np.int64)) for n in (start, end, axis)]
-        return self.node("Slice", [x, *bounds], domain="")
+        start, end, axis = (self.small(np.array([n], np.int64)) for n in (-1, 2**31, 1))
+        return self.node("Slice", [x, start, end, axis], domain="")
 
     def multiply(self, x: str, matrix: Matrix, outputs: list[str] | None = None) -> str:
-        rows, columns = matrix.shape
-        # Accuracy level 4 rounds x to 8 bits as well, block by block, and multiplies integers.
-        sizes = {"N": rows, "K": columns, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
-        blocks, scales = quantise(matrix)
+        first = next(matrix)
+        slabs = map(quantise, itertools.chain([first], matrix))
+        blocks, scales = map(np.concatenate, zip(*slabs, strict=True))
         inputs = [x, self.large(blocks), self.large(scales)]
-        return self.node("MatMulNBits", inputs, outputs, **sizes)
+        sizes = {"N": len(blocks), "K": first.shape[1], "bits": 8, "block_size": BLOCK}
+        # Accuracy level 4 rounds x to 8 bits as well, block by block, and multiplies integers.
+        return self.node("MatMulNBits", inputs, outputs, **sizes, accuracy_level=4)
 
     def node(
         self,
@@ -101,6 +97,7 @@ class _Graph:
         inputs: list[str],
         outputs: list[str] | None = None,
         /,
+        *,
         domain: str = _CONTRIB,
         **attributes: Any,
     ) -> str:
@@ -132,7 +129,7 @@ class _Graph:
         floats, caches = TensorProto.FLOAT, range(2 * shape.layers)
         cache: list[int | str] = [1, shape.kv_heads, "capacity", shape.head_size]
         inputs = [
-            declare("tokens", TensorProto.INT64, [1, "new"]),
+            declare("embedded", floats, [1, "new", shape.width]),
             declare("last", TensorProto.INT32, [1]),
             declare("total", TensorProto.INT32, [1]),
             *(declare(name, floats, ["capacity", shape.head_size // 2]) for name in ("cos", "sin")),

@@ -8,11 +8,11 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from foretype.neural.checkpoint import TOKENISER, Shape
-from foretype.neural.network import Floats, Network
+from foretype.neural.checkpoint import TOKENISER, Floats, Shape
+from foretype.neural.network import Network
 from foretype.neural.pieces import Pieces
 from foretype.neural.pool import WINDOW, Pool
-from foretype.neural.store import GRAPH, Origin, prepare
+from foretype.neural.store import Origin, prepare
 from foretype.progress import Progress
 from foretype.text.tokens import plain
 
@@ -42,7 +42,7 @@ class LanguageModel:
     def __init__(self, folder: Path, shape: Shape) -> None:
         self.pieces = Pieces(folder / TOKENISER, shape.vocabulary)
         prompt = [shape.first_token, *self.pieces.encode(PROMPT)]
-        self.network = Network(folder / GRAPH, shape, len(prompt) + WINDOW)
+        self.network = Network(folder, shape, len(prompt) + WINDOW)
         self._pool = Pool(self.network, prompt)
 
     def forecast(self, text: str) -> Forecast:

@@ -13,7 +13,7 @@ from foretype.text.tokeniser import Tokeniser
 from foretype.text.typed import Context
 
 REACH = 3000  # characters before the word: far more than the network's window holds
-_CONTEXTS = 24  # to remember: those of several typists, and of the phrases they are offered
+_CONTEXTS = 16  # to remember: those of several typists, and of the phrases they are offered
 _ANSWERS = 64  # to remember for each
 
 _Answers = dict[tuple[tuple[str, ...], int], list[Candidate]]  # by prefixes and k

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foretype.jit import kernel
-from foretype.neural.network import Floats
+from foretype.neural.checkpoint import Floats
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.text.case import capitalise
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foretype.neural.checkpoint import Floats
 from foretype.neural.language import LanguageModel
 from foretype.neural.lexicon import Lexicon, claim, pay
-from foretype.neural.network import Floats
+from foretype.neural.pieces import Pieces
 from foretype.neural.spare import spare_words
 from foretype.ngram.layer import NgramLayer
 from foretype.ngram.model import BUILT_IN
@@ -39,7 +40,7 @@ class Mixer:
         self._known = Lexicon(ngram.model.vocabulary, ngram.hidden, language.pieces.first)
         self._spare, self._spare_weights = spare_words(ngram, tokeniser, language.pieces)
         self._first = functools.lru_cache(1 << 12)(language.pieces.first)
-        self._odds = 0.02 if ngram.model.path == BUILT_IN else 0.12
+        self._odds = _ngram_odds(ngram, language.pieces)
 
     def mix(self, text: str, words: tuple[str, ...], opens: bool) -> Mixture:
         """For the word after `text`; `words` and `opens` are as in a `Context`."""
@@ -90,3 +91,21 @@ class Mixer:
             for token, opens in self._tokeniser.words(line)
             if token.kind == WORD
         }
+
+
+def _ngram_odds(ngram: NgramLayer, pieces: Pieces) -> float:
+    """The n-gram model's weight in the mix, against 1 for the network.
+
+    A network that spells most of a model's words out of several tokens hardly knows its language,
+    and a first token says little about such words. The share of them is 0.25 for English, 0.75
+    for German and 0.9 for Finnish.
+    """
+    if (
+        ngram.model.path == BUILT_IN
+    ):  # it knows nothing of the user's writing that the network lacks
+        return 0.02
+    mass = np.cumsum(ngram.distribution(Context("", 0, (), False)).known, dtype=float)
+    sample = np.searchsorted(mass, np.linspace(0, mass[-1], 1000, endpoint=False)[1:]).tolist()
+    written = map(ngram.model.vocabulary.written, sample)
+    split = np.mean([len(pieces.encode(" " + word)) > 1 for word in written])
+    return max(0.12, 2 * float(split) ** 2)

@@ -1,6 +1,7 @@
 """Runs a converted model under ONNX Runtime, on one key-value cache that it updates in place."""
 
 import os
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from foretype.neural.checkpoint import Shape
+from foretype.neural.checkpoint import Floats, Shape
+from foretype.neural.store import DATA, GRAPH
 
 # ONNX Runtime reports to Microsoft unless this is set before it starts.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -16,18 +18,23 @@ import onnxruntime
 
 _MOST_THREADS = 4  # a pass waits on memory, and a few cores use up its bandwidth
 _BATCH = 64  # tokens in a pass: more are no quicker, and their scratch memory is never given back
-Floats = NDArray[np.float32]
 
 
 class Network:
     """Not for several threads at once."""
 
-    def __init__(self, graph: Path, shape: Shape, capacity: int) -> None:
+    def __init__(self, folder: Path, shape: Shape, capacity: int) -> None:
         onnxruntime.disable_telemetry_events()  # if the host program had already started it
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = _threads()
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between words
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        # Threads that spin for long burn the battery, and on a busy machine hold each other up.
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "30")
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        providers = ["CPUExecutionProvider"]
+        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers)
+        # Read, not mapped: each row that is touched in a map makes its neighbours resident too.
+        self._embedding, self._row_bytes = (folder / DATA).open("rb", buffering=0), 2 * shape.width
+        weakref.finalize(self, self._embedding.close)
 
         # By layer, keys or values, head and position.
         self.cache = np.zeros((shape.layers, 2, shape.kv_heads, capacity, shape.head_size), "f4")
@@ -46,9 +53,9 @@ class Network:
     def read(self, tokens: Sequence[int], position: int) -> Floats:
         """The logits after `tokens`, which follow the first `position` tokens in the cache."""
         for at in range(0, len(tokens), _BATCH):
-            batch = np.array([tokens[at : at + _BATCH]], np.int64)
-            total = np.array([position + at + batch.size], np.int32)
-            inputs = {"tokens": batch, "total": total, "last": total - 1}
+            batch = np.array([[*map(self._embed, tokens[at : at + _BATCH])]], np.float32)
+            total = np.array([position + at + batch.shape[1]], np.int32)
+            inputs = {"embedded": batch, "total": total, "last": total - 1}
             for name, array in inputs.items():
                 self._binding.bind_cpu_input(name, array)
             self._session.run_with_iobinding(self._binding)
@@ -66,6 +73,10 @@ class Network:
             a, b = np.split(keys[:, source], 2, axis=-1)
             keys[:, target] = np.concatenate([a * cos + b * sin, b * cos - a * sin], axis=-1)
             values[:, target] = values[:, source]
+
+    def _embed(self, token: int) -> NDArray[np.float16]:
+        self._embedding.seek(token * self._row_bytes)
+        return np.frombuffer(self._embedding.read(self._row_bytes), "<f2")
 
 
 def _memory(array: Floats) -> tuple[object, ...]:

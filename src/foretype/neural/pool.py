@@ -11,14 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from foretype.neural.network import Floats, Network
+from foretype.neural.checkpoint import Floats
+from foretype.neural.network import Network
 
 # All in tokens.
 WINDOW = 256  # a text up to this long is read whole
 KEPT = 192  # what a longer text's window slides back to, or starts from
 LEAST = 96  # what deleting may shrink it to, before it is read afresh
 SOUGHT = WINDOW + 64  # the end of a text, in which its window's start is looked for
-POOLED = 8 * WINDOW  # in all the caches that are set aside
+POOLED = 5 * WINDOW  # in all the caches that are set aside
 _SLIGHT = 16  # an end that isn't worth setting aside: a deleted word, a phrase's look-ahead
 _MOST_CACHES = 16
 

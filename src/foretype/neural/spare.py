@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from foretype.neural.checkpoint import Floats
 from foretype.neural.lexicon import Lexicon
-from foretype.neural.network import Floats
 from foretype.neural.pieces import Pieces
 from foretype.ngram.layer import NgramLayer
 from foretype.ngram.model import BUILT_IN, Model

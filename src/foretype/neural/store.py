@@ -19,7 +19,7 @@ from foretype.progress import Progress
 DEFAULT = "HuggingFaceTB/SmolLM2-135M"
 GRAPH, DATA = "graph.onnx", "weights.bin"
 _MANIFEST = "checksums.json"  # written last: without it, the other files count for nothing
-_FORMAT = 1  # raise it whenever a conversion would come out differently
+_FORMAT = 2  # raise it whenever a conversion would come out differently
 _HUB_NAME = re.compile(r"\w[\w.\-]*/\w[\w.\-]*", re.ASCII)
 
 

@@ -6,26 +6,27 @@ result, once each norm's gain has moved into the matrices that follow it (QuaRot
 2024). That halves the error, which pays for blocks large enough to multiply quickly.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
-from foretype.neural.checkpoint import Shape, Tensors
+from foretype.neural.checkpoint import Floats, Shape, Tensors
 
 BLOCK = 128  # weights that share a scale
-Matrix = NDArray[np.float32]  # a row for each output
+Matrix = Iterator[Floats]  # in slabs of rows, with a row for each output
 
 
 class Weights:
     def __init__(self, shape: Shape, tensors: Tensors) -> None:
-        self._shape, self._read = shape, tensors.read
+        self._shape, self._tensors = shape, tensors
         noise = np.random.default_rng(0).normal(size=(shape.width, shape.width))
-        self._rotation: Matrix = np.linalg.qr(noise).Q.astype(np.float32)
+        self._rotation: Floats = np.linalg.qr(noise).Q.astype(np.float32)
 
     def embedding(self) -> Matrix:
-        shape = self._shape
-        return (
-            self._read("model.embed_tokens.weight", shape.vocabulary, shape.width) @ self._rotation
-        )
+        size = self._shape.vocabulary, self._shape.width
+        for slab in self._tensors.slabs("model.embed_tokens.weight", *size):
+            yield slab @ self._rotation
 
     def attention(self, layer: int) -> tuple[Matrix, Matrix]:
         """From the stream to queries, keys and values; and from the heads back to the stream."""
@@ -54,17 +55,17 @@ class Weights:
     def _reading(self, norm: str, parts: dict[str, int]) -> Matrix:
         """The matrices that follow `norm`, stacked. `parts` gives the name and the rows of each."""
         width = self._shape.width
-        stack = np.vstack([self._read(f"{name}.weight", n, width) for name, n in parts.items()])
-        return stack @ (self._read(f"{norm}.weight", width)[:, None] * self._rotation)
+        undo = self._tensors.read(f"{norm}.weight", width)[:, None] * self._rotation
+        for name, rows in parts.items():
+            for slab in self._tensors.slabs(f"{name}.weight", rows, width):
+                yield slab @ undo
 
     def _writing(self, name: str, columns: int) -> Matrix:
-        return self._rotation.T @ self._read(f"{name}.weight", self._shape.width, columns)
+        yield self._rotation.T @ self._tensors.read(f"{name}.weight", self._shape.width, columns)
 
 
-def quantise(matrix: Matrix) -> tuple[NDArray[np.uint8], Matrix]:
+def quantise(rows: Floats) -> tuple[NDArray[np.uint8], Floats]:
     """Each row as blocks of bytes, and each block's scale: a weight is (byte - 128) * scale."""
-    blocks = np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % BLOCK))).reshape(len(matrix), -1, BLOCK)
-    scales = np.maximum(np.maximum(blocks.max(2), -blocks.min(2)), 1e-20) / np.float32(127)
-    blocks /= scales[..., None]
-    blocks += 128.5
-    return blocks.astype(np.uint8), scales
+    blocks = np.pad(rows, ((0, 0), (0, -rows.shape[1] % BLOCK))).reshape(len(rows), -1, BLOCK)
+    scales = np.maximum(np.abs(blocks).max(2), 1e-20) / np.float32(127)
+    return np.rint(blocks / scales[..., None] + 128).astype(np.uint8), scales

@@ -1,6 +1,7 @@
 """Several words at once: the best word, again and again, while all are likely to be right."""
 
 from foretype.predictor.predictor import Predictor, Suggestion
+from foretype.text.tokeniser import is_unspaced
 
 # The least chance that the whole phrase is right. Models flatter themselves, most of all once
 # they have chosen, so it takes more than 0.5 for half of the phrases to be right.
@@ -28,7 +29,7 @@ def phrase(predictor: Predictor, text: str, confidence: float = CONFIDENCE) -> S
         chance *= _chance(predictor, best[0])
         if chance >= confidence:
             found = found._replace(
-                word=_joined(predictor, found.word, best[0].word),
+                word=found.word + ("" if is_unspaced(found.word) else " ") + best[0].word,
                 probability=found.probability * best[0].probability,
             )
     return None if found is first else found
@@ -40,9 +41,3 @@ def _chance(predictor: Predictor, suggestion: Suggestion) -> float:
         return suggestion.probability
     count = suggestion.count or 1
     return min(suggestion.probability, 1.0) * count / (count + 1)
-
-
-def _joined(predictor: Predictor, words: str, word: str) -> str:
-    """With a space between, but not in a script whose every character is a token."""
-    unspaced = word[0].isalpha() and len(predictor.tokeniser.split(word[0] * 2)) > 1
-    return words + ("" if unspaced else " ") + word
