@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from foretype.analysis.typist import Answers, Tally
 
 RESAMPLES = 1000
+_DRAWS = 1 << 17  # lines drawn at a time
 _DIGITS = {"mrr": 4}  # other overall scores have two
 Floats = NDArray[np.float64]
 # Each score's value on the lines as they are, then on each resample of them; NaN where it has none.
@@ -27,9 +28,12 @@ def resampled(tallies: Floats, seed: int) -> Samples:
     """Efron's bootstrap. With one seed all predictors draw the same lines, which pairs them."""
     random, lines = np.random.default_rng(seed), len(tallies)
     sums = [tallies.sum(axis=0)]
-    for _ in range(RESAMPLES):
-        sums.append(np.bincount(random.integers(lines, size=lines), minlength=lines) @ tallies)
-    total = Tally(*np.array(sums).T)
+    batch = _DRAWS // lines + 1
+    for done in range(0, RESAMPLES, batch):
+        rows = min(batch, RESAMPLES - done)
+        drawn = random.integers(lines, size=(rows, lines)) + np.arange(rows)[:, None] * lines
+        sums.append(np.bincount(drawn.ravel(), minlength=drawn.size).reshape(rows, -1) @ tallies)
+    total = Tally(*np.vstack(sums).T)
     with np.errstate(invalid="ignore"):
         scores = {
             "top1": 100 * total.top1 / total.words,
@@ -45,45 +49,46 @@ def resampled(tallies: Floats, seed: int) -> Samples:
 
 def describe(runs: Mapping[str, Run]) -> dict[str, Any]:
     """One predictor's scores: overall, where each file weighs the same, and for each file."""
-    result = _overall({name: run.samples for name, run in runs.items()})
-    files = result.pop("files")
     return {
-        **result,
+        **_estimates(_mean(runs), rounded=True),
         **_observed(list(runs.values())),
-        "files": {name: files[name] | _observed([run]) for name, run in runs.items()},
+        "files": {name: _estimates(run.samples) | _observed([run]) for name, run in runs.items()},
     }
 
 
 def difference(runs: Mapping[str, Run], baseline: Mapping[str, Run]) -> dict[str, Any]:
     """By how much one predictor's scores exceed another's on the same lines."""
-    return _overall(
-        {
-            name: {key: values - baseline[name].samples[key] for key, values in run.samples.items()}
-            for name, run in runs.items()
-        }
-    )
-
-
-def _overall(files: Mapping[str, Samples]) -> dict[str, Any]:
-    means = {}
-    for name in next(iter(files.values())):
-        values = np.array([samples[name] for samples in files.values()])
-        means[name] = values.mean(axis=0)
-        if not np.isnan(means[name][0]):  # summed exactly, so that the last digit is certain
-            means[name][0] = round(statistics.mean(values[:, 0].tolist()), _DIGITS.get(name, 2))
-    return {**_estimates(means), "files": {name: _estimates(one) for name, one in files.items()}}
-
-
-def _estimates(samples: Samples) -> dict[str, Any]:
-    known = {name: values for name, values in samples.items() if not np.isnan(values[0])}
-    intervals = {
-        name: np.nanpercentile(values[1:], [2.5, 97.5]).round(_DIGITS.get(name, 2)).tolist()
-        for name, values in known.items()
-    }
+    files = {name: _minus(run.samples, baseline[name].samples) for name, run in runs.items()}
     return {
-        **{name: float(known[name][0]) if name in known else None for name in samples},
-        "intervals": intervals,
+        **_estimates(_minus(_mean(runs), _mean(baseline)), rounded=True),
+        "files": {name: _estimates(samples) for name, samples in files.items()},
     }
+
+
+def _minus(samples: Samples, others: Samples) -> Samples:
+    return {name: values - others[name] for name, values in samples.items()}
+
+
+def _mean(runs: Mapping[str, Run]) -> Samples:
+    means = {}
+    for name in next(iter(runs.values())).samples:
+        values = np.array([run.samples[name] for run in runs.values()])
+        if name == "perplexity":  # geometric, over the files that have one
+            means[name] = np.exp(np.ma.masked_invalid(np.log(values)).mean(axis=0).filled(np.nan))
+        else:
+            means[name] = values.mean(axis=0)
+            means[name][0] = statistics.mean(values[:, 0].tolist())  # exact, to the last digit
+    return means
+
+
+def _estimates(samples: Samples, rounded: bool = False) -> dict[str, Any]:
+    scores, intervals = dict.fromkeys(samples), {}
+    for name, values in samples.items():
+        if not np.isnan(score := float(values[0])):
+            digits = _DIGITS.get(name, 2)
+            scores[name] = round(score, digits) if rounded else score
+            intervals[name] = np.nanpercentile(values[1:], [2.5, 97.5]).round(digits).tolist()
+    return {**scores, "intervals": intervals}
 
 
 def _observed(runs: Sequence[Run]) -> dict[str, Any]:
