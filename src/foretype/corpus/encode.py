@@ -1,6 +1,7 @@
 """The first step of training: sources are read, sampled, tokenised and shelved as codes."""
 
 import functools
+import itertools
 import queue
 import threading
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -64,7 +65,7 @@ def encode(
         progress("Reading", min(done / total, 1))
 
     streams = [select(one, recipe, held_out[at], advance) for at, one in enumerate(sources)]
-    texts, lexicon = _interleaved(streams), Lexicon(recipe)
+    texts, lexicon = _interleaved(sources, streams), Lexicon(recipe)
     try:
         if crew.remote:
             blocks = []
@@ -116,10 +117,16 @@ def _encode_parcel(
     return list(lexicon.ids), blocks
 
 
-def _interleaved(streams: Sequence[Iterator[bytes]]) -> Generator[tuple[int, bytes]]:
-    """(stream's index, block) pairs. Threads read ahead, so decompression overlaps tokenising."""
+def _interleaved(
+    sources: Sequence[Source], streams: Sequence[Iterator[bytes]]
+) -> Generator[tuple[int, bytes]]:
+    """(stream's index, block) pairs. Threads read files ahead, to decompress meanwhile.
+
+    The caller's thread reads the rest: a pipe may block for ever, and an iterable may belong to it.
+    """
+    files = [(index, streams[index]) for index, source in enumerate(sources) if source.path]
     ready: queue.Queue[Any] = queue.Queue(4)
-    waiting, stop = iter(list(enumerate(streams))), threading.Event()
+    waiting, stop = iter(files), threading.Event()
 
     def read() -> None:
         try:
@@ -132,10 +139,13 @@ def _interleaved(streams: Sequence[Iterator[bytes]]) -> Generator[tuple[int, byt
         except BaseException as error:
             ready.put(error)
 
-    readers = min(cores(), len(streams), 3)
+    readers = min(cores(), len(files), 3)
     for _ in range(readers):
         threading.Thread(target=read, daemon=True).start()
     try:
+        for index, source in enumerate(sources):
+            if not source.path:
+                yield from zip(itertools.repeat(index), streams[index])
         while readers:
             if (item := ready.get()) is None:
                 readers -= 1

@@ -14,9 +14,9 @@ from foretype.text.typed import Context
 
 WINDOW = 2000  # characters
 # Of a window of n words, each use of a word adds SHARE / (n + HALF_WEIGHT) to its probability.
-SHARE, HALF_WEIGHT = 0.1, 60
+SHARE, HALF_WEIGHT = 0.1, 30
 # Of n words that have followed the previous word, each adds PAIR_SHARE / (n + PAIR_HALF_WEIGHT).
-PAIR_SHARE, PAIR_HALF_WEIGHT = 0.3, 3
+PAIR_SHARE, PAIR_HALF_WEIGHT = 0.15, 2
 
 
 class DocumentLayer(Mixture):
@@ -48,8 +48,8 @@ class DocumentLayer(Mixture):
         """The words that may be offered again. A number may be a piece of a phone number."""
         return tuple(
             word
-            for word, _, kind, _ in self._tokeniser.mask_numbers([*self._tokeniser.chunk(chunk)])
-            if kind == WORD and word and not word[0].isdigit() and word not in self._offensive
+            for word, _, kind, digits in self._tokeniser.chunk(chunk)
+            if kind == WORD and word and digits < min(2, len(word)) and word not in self._offensive
         )
 
 

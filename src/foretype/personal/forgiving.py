@@ -9,9 +9,10 @@ from foretype.text.typed import Context
 
 # A correction is ranked as if it were this much less likely. Its probability stays its own.
 ACCENT = 0.1  # only apostrophes or accents were left out
-WHOLE_WORD = 0.005  # one edit gives the whole word
-BEGINNING = 0.0005  # one edit gives its beginning
-WEAK = 1e-4  # edits are sought only where no exact match is as likely as this
+SLIP = 0.02  # two letters were swapped, or one was doubled or not doubled
+WHOLE_WORD = 0.002  # any other edit, which gives the whole word
+BEGINNING = 0.0001  # any other edit, which gives its beginning
+WEAK = 3e-5  # edits are sought only where no exact match is as likely as this
 SHORTEST = 3  # letters, for edits
 
 
@@ -57,12 +58,13 @@ class ForgivingLayer:
         if self._learned:
             edits += self._learned().edited(typed)
         found = self._below.best(context, _disjoint(edits), k) if edits else []
+        slips = self._speller.slipped(typed)
         found += self._below.score(context, whole) if whole else []
-        return [
-            ((WHOLE_WORD if candidate[1] in edits else BEGINNING) * candidate[0], candidate)
-            for candidate in found
-            if candidate[0]
-        ]
+
+        def penalty(word: str) -> float:
+            return SLIP if word.startswith(slips) else WHOLE_WORD if word in edits else BEGINNING
+
+        return [(penalty(one.word) * one.probability, one) for one in found if one.probability]
 
 
 def _disjoint(prefixes: Iterable[str]) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from foretype.personal.typos import Speller
 from foretype.text.typed import REACH, Context, Reader
 
 # With n tokens learned, single words get WORD_SHARE * n / (n + HALF_WEIGHT) of what contexts leave.
-WORD_SHARE, HALF_WEIGHT = 0.25, 2000
+WORD_SHARE, HALF_WEIGHT = 0.2, 2000
 ADDED = 2e-4  # the least probability of a word that the user added: that of an everyday word
 
 

@@ -21,10 +21,11 @@ from foretype.text.tokens import LINE_START, fold, is_word
 
 DEPTH = 3  # the longest context
 LATEST = 400  # uses of a context that are looked at
-HALF_LIFE = 200_000  # tokens, after which a use counts half
-HALF_RANK = 6  # later uses of the same context, after which a use counts half
-DISCOUNT = 0.7
-STRENGTH = (4.0, 1.0, 0.5)  # of the layer below, in uses, against each length of context
+HALF_LIFE = 100_000  # tokens, after which a use counts half
+DISCOUNT = 0.8
+# For each length of context:
+HALF_RANK = (40.0, 6.0, 4.0)  # later uses of the context, after which a use counts half
+STRENGTH = (1.5, 0.5, 0.2)  # of the shorter contexts, in uses
 _SLOTS = 1 << 20
 
 
@@ -177,7 +178,7 @@ def _successors(chains: _Chains, size: int, context: Any, offered: Any) -> tuple
                 cell = tokens[place] * 7919 % len(ids)
                 while ids[cell] >= 0 and ids[cell] != tokens[place]:
                     cell = (cell + 1) % len(ids)
-                weight = weight_at(place - size) / (1 + uses / HALF_RANK)
+                weight = weight_at(place - size) / (1 + uses / HALF_RANK[length - 1])
                 ids[cell] = tokens[place]
                 counts[cell] += 1
                 weights[cell] += weight

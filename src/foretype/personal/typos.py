@@ -21,19 +21,27 @@ class Speller:
         """Beginnings that are `typed` with apostrophes or accents added."""
         if not typed:
             return ()
-        vocabulary, last, found = self._vocabulary, typed[-1], []
-        for head in (typed[:-1], *self.accented(typed[:-1])):
-            tries = [head + last, f"{head}'{last}"] if head else []
-            found += [one for one in tries if one != typed and vocabulary.begins(one)]
-            found += [
-                head + letter for letter in self._accents(head) if _base(letter) == last != letter
-            ]
+        begins, last, found = self._vocabulary.begins, typed[-1], []
+        heads = [typed[:-1], *self.accented(typed[:-1])]
+        for head in heads + [f"{head}'" for head in heads if head and begins(f"{head}'")]:
+            if head + last != typed and begins(head + last):
+                found.append(head + last)
+            found += [head + one for one in self._accents(head) if _base(one) == last != one]
         return tuple(found)
 
     def _accents(self, head: str) -> list[str]:
         if len(head) < 2:  # many, and asked for often
             return [letter for letter, _, _ in self._branches(head)]
         return [letter for letter, _, _ in self._vocabulary.branches(head, "\x80")]
+
+    def slipped(self, typed: str) -> tuple[str, ...]:
+        """Those of `edited` that the commonest slips explain: a swap, or a doubled letter."""
+        tries = set()
+        for at in range(1, len(typed)):
+            head, one, two, tail = typed[: at - 1], typed[at - 1], typed[at], typed[at + 1 :]
+            tries.add(head + one + tail if one == two else head + two + one + tail)
+            tries.add(head + one + one + two + tail)
+        return tuple(one for one in self.edited(typed) if one in tries and one != typed[:-1])
 
     def _find_edited(self, typed: str) -> tuple[str, ...]:
         """Beginnings one wrong, missing, extra or swapped letter away from `typed`."""

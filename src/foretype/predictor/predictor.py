@@ -72,8 +72,9 @@ class Predictor:
 
     def rank(self, text: str, candidates: Iterable[str]) -> list[Suggestion]:
         """The given words, as they were given, with the likeliest to follow `text` first."""
-        words = [] if isinstance(candidates, str) else list(candidates)
-        if isinstance(candidates, str) or not all(isinstance(word, str) for word in words):
+        several = isinstance(candidates, Iterable) and not isinstance(candidates, str)
+        words = list(candidates) if several else []
+        if not several or not all(isinstance(word, str) for word in words):
             raise Error("candidates must be a list of words.")
         if len(words) > MAX_CANDIDATES:
             raise Error(f"rank takes up to {MAX_CANDIDATES:,} candidates, not {len(words):,}.")

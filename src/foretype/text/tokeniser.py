@@ -32,7 +32,7 @@ _DOMAINS = (
 )
 _REST = rf"(?:[^\s\x00-\x20<>\"“”]*[{_LETTER}\p{{N}}/=])?"  # leaves the sentence its punctuation
 _ADDRESS = (
-    rf"(?<![a-zA-Z0-9])(?:(?i:[a-z]{{2,10}}://|www\.|mailto:){_REST}"
+    rf"(?<![a-zA-Z0-9])(?:(?i:[a-z]{{2,10}}://|www\.(?=[a-z0-9])|mailto:){_REST}"
     rf"|{_START}[{_START}\p{{M}}_.%+'’\-]{{0,63}}+@[\w\-]++(?:\.[\w\-]++)*+"
     rf"|(?:[a-zA-Z0-9][a-zA-Z0-9\-]{{0,62}}+\.){{1,6}}"
     rf"(?:(?:{_DOMAINS}|COM|ORG|NET)(?!\w)(?:[/?#:]{_REST})?|[a-z]{{2,12}}/{_REST})"

@@ -66,12 +66,13 @@ class Reader:
             if earlier and earlier[0].word:
                 kept += 1
         opens = not chunks and len(line) < REACH
-        words = [t.LINE_START] if opens else []
+        fresh = [t.LINE_START] if tokeniser.recipe.line_markers else []
+        words = fresh.copy() if opens else []
         restarts = tokeniser.recipe.split_sentences
         for word, _, kind, _ in tokeniser.mask_numbers(tokens):
             if word:
                 words.append(word)
             opens = kind != t.WORD and t.opens_after(opens, kind)
             if restarts and kind == t.ENDER:
-                words = [t.LINE_START]
+                words = fresh.copy()
         return tuple(words[1 - MAX_ORDER :]), opens

@@ -114,6 +114,10 @@ class _Builder:
         if recipe.falls_back_on_ngrams:
             counts[counts < recipe.least_count(recipe.order)] = 0
             orders[0], seen = orders[-1], counts.astype(np.int32)
+        elif not recipe.has_probabilities and recipe.coverage < 1:
+            cut = cut_for(Counter(counts.tolist()), 1, recipe.coverage * total)
+            seen *= (kept := cut.keeps(seen, counts > 0))
+            counts *= kept
         method = METHODS[recipe.method](recipe, orders)
         scores = method.unigrams(counts.astype(np.int32) * recipe.keeps(1))
         scores[job.line_start] = 0

@@ -85,8 +85,9 @@ def _commonest(counts: NDArray[np.int64], marker: Any, recipe: Recipe) -> NDArra
         most = min(most, max(recipe.max_size // (_BYTES_FOR_A_WORD * recipe.order), 1))
     # Ties go by a scramble of the rank, so that no part of the alphabet is favoured.
     ranked = np.argsort(-(real << 24 | np.arange(len(real)) * 0x9E3779 & 0xFFFFFF))
-    covered = np.cumsum(real[ranked])
-    most = min(most, int(np.searchsorted(covered, recipe.coverage * covered[-1] - 1e-6)) + 1)
+    if recipe.has_probabilities:  # the other methods can give a word no score of its own instead
+        covered = np.cumsum(real[ranked])
+        most = min(most, int(np.searchsorted(covered, recipe.coverage * covered[-1] - 1e-6)) + 1)
     kept: NDArray[np.bool_] = marker.copy()
     kept[ranked[:most]] = True
     return kept
