@@ -15,7 +15,7 @@ class Candidate(NamedTuple):
     written: str  # as it is written in mid-sentence
     source: str  # the layer that gave most of the probability
     order: int  # length of the longest n-gram that matched; 0 if the word is unknown
-    count: int | None
+    count: int | None  # type: ignore[assignment]
 
 
 class Distribution(NamedTuple):

@@ -82,6 +82,12 @@ def parse_size(value: Any) -> int:
     return int(float(match[1]) * _UNITS[match[2]])
 
 
+def format_size(size: int) -> str:
+    if size < 1000:
+        return f"{size} bytes"
+    return f"{size / 1e3:.1f} kB" if size < 10**6 else f"{size / 1e6:,.1f} MB"
+
+
 def _setting(default: Any, parse: Callable[[Any], Any], takes: str, about: str) -> Any:
     metadata = {"parse": parse, "takes": takes, "help": about}
     return dataclasses.field(default=default, metadata=metadata)

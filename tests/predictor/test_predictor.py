@@ -109,5 +109,6 @@ def test_a_mistake_is_a_foretype_error(english, mistake):
 
 
 def test_one_question_needs_no_numba():
-    code = "import sys, foretype; foretype.load(compile=False).predict('a'); print('numba' in sys.modules)"
+    code = "import sys, foretype; foretype.load(compile=False).predict('a')"
+    code += "; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

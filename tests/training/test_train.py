@@ -165,6 +165,6 @@ def test_interrupting_the_command_removes_its_temporary_files(tmp_path, number):
         while not any(tmp_path.glob("*/*")):
             process.stdin.write(b"more and more text\n" * 50_000)
         process.send_signal(number)
-        assert process.wait(60) == 128 + number
-        assert b"Traceback" not in process.stderr.read()
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+        assert process.returncode == 128 + number
     assert list(tmp_path.iterdir()) == []

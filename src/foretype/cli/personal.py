@@ -22,7 +22,7 @@ def _open(where: dict[str, Any], context: typer.Context | None = None) -> "Store
     """--personal may stand before or after a subcommand of `words`."""
     from foretype.personal.store import Store
 
-    return Store({"personal": True, **(context and context.obj or {}), **where}["personal"])
+    return Store({"personal": True, **(context.obj if context else {}), **where}["personal"])
 
 
 @store_options

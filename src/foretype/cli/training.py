@@ -1,18 +1,20 @@
 """`foretype train`, `recipes` and `info`."""
 
 import dataclasses
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from foretype.cli.reading import Inputs, reading_options
-from foretype.cli.shared import Json, group, option, print_json, print_table, progress_bar
-from foretype.recipe import SETTINGS, Recipe, make_recipe, recipe_names
+from foretype.cli.shared import Command, Json, group, option, print_json, print_table, progress_bar
+from foretype.recipe import SETTINGS, Recipe, format_size, make_recipe, recipe_names
 
 
 def _flag(name: str) -> Any:
     flag, default, setting = name.replace("_", "-"), getattr(Recipe(), name), SETTINGS[name]
+    kind: Any
     if isinstance(default, bool):
         kind, flag, about = bool | None, f"--{flag}/--no-{flag}", setting["help"]
     else:
@@ -21,19 +23,14 @@ def _flag(name: str) -> Any:
     return option(name, kind, None, flag, help=about, rich_help_panel="Recipe")
 
 
-recipe_options = group(
-    "settings",
-    [
-        option(
-            "recipe",
-            str | None,
-            None,
-            help="A name from `foretype recipes`, or a TOML file. Flags override it.",
-            rich_help_panel="Recipe",
-        ),
-        *map(_flag, SETTINGS),
-    ],
-)
+def recipe_group(names: Iterable[str]) -> Callable[[Command], Command]:
+    """--recipe, and a flag for each of these settings."""
+    about = "A name from `foretype recipes`, or a TOML file. Flags override it."
+    recipe = option("recipe", str | None, None, help=about, rich_help_panel="Recipe")
+    return group("settings", [recipe, *map(_flag, names)])
+
+
+recipe_options = recipe_group(SETTINGS)
 
 
 @recipe_options
@@ -59,15 +56,15 @@ def train(
     import foretype
 
     with progress_bar() as progress:
-        where = {"memory": memory, "cluster": cluster, "temp_dir": temp_dir, "progress": progress}
-        summary = foretype.train(inputs, output, **where, **reading, **settings)
+        settings |= {"memory": memory, "cluster": cluster, "temp_dir": temp_dir}
+        summary = foretype.train(inputs, output, progress=progress, **reading, **settings)
     result = {**vars(summary), "path": str(summary.path), "held_out": len(summary.held_out)}
     if not json:
         print(
             f"Read {summary.words:,} words in {summary.lines:,} lines; "
             f"the vocabulary is {summary.vocabulary:,}.",
             *(f"Skipped {skipped}." for skipped in summary.skipped),
-            f"Wrote {summary.path}: {sum(summary.ngrams):,} n-grams, {_size(summary.bytes)}, "
+            f"Wrote {summary.path}: {sum(summary.ngrams):,} n-grams, {format_size(summary.bytes)}, "
             f"in {summary.seconds:.1f} s.",
             sep="\n",
         )
@@ -114,7 +111,7 @@ def info(
         print_json(facts)
         return
     recipe, default = opened.recipe, dataclasses.asdict(Recipe())
-    rows = [("size", _size(facts["bytes"])), ("format", facts["format"])]
+    rows = [("size", format_size(facts["bytes"])), ("format", facts["format"])]
     rows += [(name, f"{facts[name]:,}") for name in ("lines", "words", "vocabulary") if facts[name]]
     rows += [(f"{order}-grams", f"{count:,}") for order, count in enumerate(facts["ngrams"], 1)]
     for name, value in facts["recipe"].items():
@@ -122,7 +119,3 @@ def info(
             listed = name in ("stopwords", "offensive") and isinstance(value, tuple)
             rows.append((name, f"{len(value):,} words" if listed else value))
     print_table(["recipe", recipe.name], rows)
-
-
-def _size(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB" if size >= 10**5 else f"{size:,} bytes"

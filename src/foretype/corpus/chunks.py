@@ -50,13 +50,13 @@ def _hash_chunks(text: Any) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         inside = letter
     hashes = np.empty(count, np.int64)
     for chunk in range(count):
-        at, state, pending, bits = np.uint64(edges[chunk]), 0, 0, 0
-        while text[at] > _SPACE:
+        byte, state, pending, bits = np.uint64(edges[chunk]), 0, np.int64(0), 0
+        while text[byte] > _SPACE:
             if bits == 64:
-                state, pending, bits = _mix(state ^ pending), 0, 0
-            pending |= np.int64(text[at]) << bits
+                state, pending, bits = _mix(state ^ pending), np.int64(0), 0
+            pending |= np.int64(text[byte]) << bits
             bits += 8
-            at += np.uint64(1)
+            byte += np.uint64(1)
         hashes[chunk] = _mix(state ^ pending)
     return hashes, edges[:count]
 
@@ -74,8 +74,8 @@ def _probe(slots: Any, size: int, hashes: Any) -> tuple[NDArray[np.int32], NDArr
     """Each hash's id, and the places of those that were added."""
     ids, new, added = np.zeros(len(hashes), np.int32), np.empty(len(hashes), np.int32), 0
     for at in range(len(hashes)):  # first probes, apart, so that their cache misses overlap
-        slot = np.uint64(hashes[at] & (len(slots) - 1))
-        ids[at] = slots[slot, 1] * (slots[slot, 0] == hashes[at])
+        home = np.uint64(hashes[at] & (len(slots) - 1))
+        ids[at] = slots[home, 1] * (slots[home, 0] == hashes[at])
     for at in range(len(hashes)):
         if ids[at] == 0 and hashes[at]:
             slot = _slot(slots, hashes[at])

@@ -132,8 +132,8 @@ def _split(
             used += size
             base += 1 << bits + _WORD_BITS
     first[contexts], bounds[contexts], starts[ngrams] = ngrams, placed, placed
-    for g in range(ngrams):
-        starts[g] = starts[g + 1] - starts[g]
+    for each in range(ngrams):  # from where each n-gram starts to how often it is seen
+        starts[each] = starts[each + 1] - starts[each]
     level = Level(
         context_word[:contexts],
         parent[:contexts],

@@ -39,7 +39,7 @@ class Precision(NamedTuple):
 
     @property
     def bias(self) -> int:
-        return (127 + self.highest - 2**self.exponent) << self.mantissa
+        return (127 + self.highest - (1 << self.exponent)) << self.mantissa
 
     def encode(self, scores: NDArray[np.float32]) -> NDArray[np.int32]:
         bits = scores.view(np.int32)

@@ -17,17 +17,17 @@ _TINY = np.float32(1e-30)
 
 
 class Cut(NamedTuple):
-    """Keep n-grams seen more than `count` times, and `quota` of the `ties` seen just so often."""
+    """Keep n-grams seen more often than `times`, and `quota` of the `ties` seen just so often."""
 
-    count: int = 0
+    times: int = 0
     quota: int = 0
     ties: int = 1
     earlier: int = 0  # ties in the shards before this one
 
     def keeps(self, seen: Ints, allowed: Mask) -> Mask:
-        kept = allowed & (seen > self.count)
+        kept = allowed & (seen > self.times)
         if self.quota:  # spread evenly, so that no part of the alphabet is favoured
-            tied = np.flatnonzero(allowed & (seen == self.count))
+            tied = np.flatnonzero(allowed & (seen == self.times))
             steps = (self.earlier + np.arange(len(tied) + 1)) * self.quota // self.ties
             kept[tied] = np.diff(steps) > 0
         return kept
@@ -56,7 +56,8 @@ def merits(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Mer
     lift = np.log(scores / (np.repeat(backoffs, successors) * below + _TINY))
     once = np.repeat(successors.astype(np.float32) * np.float32(1e-9), successors)
     gain = np.maximum((level.seen - 1).astype(np.float32), once) * np.abs(lift)
-    return (np.maximum(gain, _TINY).view(np.int32) >> 17).astype(np.int16)
+    scale: Merits = (np.maximum(gain, _TINY).view(np.int32) >> 17).astype(np.int16)
+    return scale
 
 
 def context_merits(levels: list[Level], ngram_merits: list[Merits]) -> list[Merits]:

@@ -26,6 +26,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.writes = 0  # by this object
         self._lock = threading.Lock()
         with self._errors():
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -50,6 +51,14 @@ class Database:
         """All that the block does is on disk when it ends, or none of it is."""
         with self._lock, self._errors(), self._connection as sql:
             sql.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield sql
+        self.writes += write
+
+    @contextmanager
+    def glance(self) -> Iterator[sqlite3.Connection]:
+        """A reading transaction that fails at once if someone is writing. One thread at a time."""
+        with self._errors(), self._watcher as sql:
+            sql.execute("BEGIN")
             yield sql
 
     def version(self) -> int | None:

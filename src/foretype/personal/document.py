@@ -22,8 +22,12 @@ PAIR_SHARE, PAIR_HALF_WEIGHT = 0.15, 2
 class DocumentLayer(Mixture):
     source = "document"
 
-    def __init__(self, below: Layer, ngram: NgramLayer, tokeniser: Tokeniser) -> None:
+    def __init__(
+        self, below: Layer, ngram: NgramLayer, tokeniser: Tokeniser, weight: float
+    ) -> None:
+        """`weight` scales both shares."""
         super().__init__(below, ngram.model.vocabulary)
+        self.weight = weight
         self._offensive, self._tokeniser = ngram.offensive, tokeniser
         self._words_in = functools.lru_cache(1 << 14)(self._read_chunk)
         self._window = functools.lru_cache(32)(self._read_window)
@@ -58,12 +62,12 @@ class _Window:
 
     def __init__(self, layer: DocumentLayer, chunks: list[str], words: list[str]) -> None:
         self._layer, self._chunks = layer, chunks
-        unit = SHARE / (len(words) + HALF_WEIGHT)
+        unit = layer.weight * SHARE / (len(words) + HALF_WEIGHT)
         extras = {word: unit * uses for word, uses in Counter(words).items()}
         self.keep = 1 - unit * len(words)
         at, last = 0, words[-1]
         if pairs := words.count(last) - 1:
-            unit = PAIR_SHARE / (pairs + PAIR_HALF_WEIGHT)
+            unit = layer.weight * PAIR_SHARE / (pairs + PAIR_HALF_WEIGHT)
             self.keep -= unit * pairs
             for _ in range(pairs):
                 at = words.index(last, at) + 1

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ ADDED, BLOCKED, SHORTCUT = "add", "block", "shortcut"  # the kinds of entry
 
 class Word(NamedTuple):
     word: str
-    count: int
+    count: int  # type: ignore[assignment]
     occasions: int
 
 
@@ -57,7 +58,10 @@ class Store:
         self.path = default_path() if isinstance(path, bool) else Path(path).expanduser()
         self.lock = threading.RLock()  # hold it to use `memory()`
         self._database = Database(self.path)
-        self._memory, self._version, self._erasures, self._last = Memory(), -1, 0, 0
+        self._memory = Memory()
+        # What `_memory` reflects: the file's version, our writes, the erasures, the last passage.
+        self._version: int | None = None
+        self._writes, self._erasures, self._last = -1, 0, 0
         self._entries: dict[str, dict[str, str]] = {}
 
     def learn(self, texts: Iterable[str]) -> int:
@@ -147,14 +151,19 @@ class Store:
     def memory(self) -> Memory:
         """The index of the store as it stands."""
         with self.lock:
-            version = self._database.version()
-            if self._version < 0 or version not in (None, self._version):
-                self._catch_up()
-                self._version = version or 0
+            database = self._database
+            version, writes = database.version(), database.writes
+            if writes != self._writes:  # our own changes always count at once
+                self._catch_up(database.transaction())
+                self._version, self._writes = version, writes
+            elif version not in (None, self._version):
+                with suppress(Error):  # typing does not wait for another writer
+                    self._catch_up(database.glance())
+                    self._version = version
             return self._memory
 
-    def _catch_up(self) -> None:
-        with self._database.transaction() as sql:
+    def _catch_up(self, transaction: AbstractContextManager[sqlite3.Connection]) -> None:
+        with transaction as sql:
             (erasures,) = sql.execute("SELECT erasures FROM state").fetchone()
             last = self._last if erasures == self._erasures else 0
             rows = sql.execute("SELECT id, text FROM passages WHERE id > ?", (last,)).fetchall()

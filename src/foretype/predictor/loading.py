@@ -49,7 +49,8 @@ def load(
         store = Store(personal)
         top = learned = PersonalLayer(top, ngram, store)
     if opened.recipe.assist if document is None else document:
-        top = DocumentLayer(top, ngram, tokeniser)
+        # A neural model reads the text itself, which leaves less for this layer to add.
+        top = DocumentLayer(top, ngram, tokeniser, weight=0.3 if neural else 1)
     if opened.recipe.assist if forgiving is None else forgiving:
         top = ForgivingLayer(top, ngram, learned.speller if learned else None)
     if learned:

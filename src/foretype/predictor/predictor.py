@@ -30,7 +30,7 @@ class Suggestion(NamedTuple):
     probability: float  # of this word after the words before it; a score, for some methods
     source: str  # what contributed most: ngram, neural, personal or document
     order: int  # length of the longest n-gram that matched
-    count: int | None  # how often training saw that n-gram, if the model knows
+    count: int | None  # type: ignore[assignment]  # how often training saw that n-gram
 
 
 class Predictor:

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -15,7 +14,6 @@ from foretype.crew import RESERVED, Crew
 from foretype.errors import Error
 from foretype.files import PathLike
 from foretype.ngram.count import Ints
-from foretype.ngram.layout import EXACT, Precision, Shape
 from foretype.ngram.methods import METHODS, TALLIED, Order
 from foretype.ngram.prune import MERITS, Cut, cut_for
 from foretype.ngram.writer import Header, Rows, write_model
@@ -24,9 +22,8 @@ from foretype.recipe import Recipe
 from foretype.text.tokens import LINE_END, LINE_START, UNKNOWN
 from foretype.training import steps
 from foretype.training.shards import Shard, deal
+from foretype.training.sizing import Sizer
 from foretype.training.words import Words, choose_words
-
-COUNTS_FROM = 50_000_000  # a model that is pruned to fewer bytes stores no counts
 
 
 def build(
@@ -62,7 +59,7 @@ class _Builder:
 
     def _each(self, stage: str, task: Callable[[Any], Any], *extra: Any) -> Iterator[Any]:
         """`task` on each shard, or on a tuple of it and its entry in each of `extra`."""
-        items = zip(self.shards, *extra, strict=True) if extra else self.shards
+        items: Any = zip(self.shards, *extra, strict=True) if extra else self.shards
         total, done = sum(shard.records for shard in self.shards), 0
         results = self.crew.map(task, items, lambda item: self._cost(item[0] if extra else item))
         for shard, result in zip(self.shards, results, strict=True):
@@ -78,7 +75,7 @@ class _Builder:
         recipe, job = self.recipe, self.job
         if (need := max(map(self._cost, self.shards), default=0)) > self.crew.working:
             raise Error(
-                f"This text needs about {(need + RESERVED) // 10**6 + 1}MB of memory, to count what "
+                f"This text needs {(need + RESERVED) // 10**6 + 1}MB of memory, to count what "
                 "follows its commonest word. Raise --memory, or take part of it with --sample."
             )
         gathered = np.zeros(len(self.words.counts), np.int64)
@@ -128,33 +125,27 @@ class _Builder:
 
     def _prune(self, weighing: steps.Weighing, unigrams: Rows) -> tuple[Header, int]:
         """The header of the model, and the least merit that it keeps (0: all, unrated)."""
-        recipe, limit = self.recipe, self.recipe.max_size
-        sizes = [[sum(own[kind] for own in level) for kind in (0, 1)] for level in self.counted]
-        whole = self._header(np.array(sizes), unigrams, exact=True)
-        fits = limit is None or whole.file_size() <= limit
-        if fits and not recipe.filters_ngrams:
+        recipe, words = self.recipe, self.words
+        scored = int(np.count_nonzero(unigrams.score))
+        facts = {
+            "lines": words.lines,
+            "words": words.total,
+            "vocabulary": words.distinct,
+            "unigrams": len(words.vocabulary) if recipe.has_probabilities else scored,
+        }
+        highest = [max(own.highest for own in level) for level in self.counted]
+        sizer = Sizer(recipe, words.vocabulary, [int(unigrams.counts.max()), *highest], facts)
+        sizes = [[(own.contexts, own.ngrams) for own in level] for level in self.counted]
+        whole = sizer.header(np.array([np.sum(level, axis=0) for level in sizes]))
+        if sizer.fits(whole) and not recipe.filters_ngrams:
             return whole, 0
-
-        task = functools.partial(steps.rate_shard, self.job, None if fits else weighing)
-        histogram = np.zeros((recipe.order - 1, 2, MERITS + 1), np.int64)
-        for own in self._each("Pruning", task, self._cuts()):
-            histogram[:, :, :MERITS] += own
-        at_least = np.cumsum(histogram[:, :, ::-1], axis=2)[:, :, ::-1]
-        header = self._header(at_least[:, :, 1], unigrams, exact=True)
-        if limit is None or header.file_size() <= limit:
-            return header, 1
-
-        def pruned(least: int) -> Header:
-            return self._header(at_least[:, :, least], unigrams, exact=False)
-
-        least = bisect_left(
-            range(MERITS + 1), True, 1, key=lambda n: pruned(n).file_size() <= limit
+        task = functools.partial(
+            steps.rate_shard, self.job, None if sizer.fits(whole) else weighing
         )
-        if least > MERITS:
-            raise Error(
-                f"max_size is too small: the words alone take {pruned(MERITS).file_size():,} bytes."
-            )
-        return pruned(least), least
+        histogram = np.zeros((recipe.order - 1, 2, MERITS), np.int64)
+        for own in self._each("Pruning", task, self._cuts()):
+            histogram += own
+        return sizer.largest(histogram)
 
     def _cuts(self) -> list[list[Cut]]:
         """For each shard and level, where min_count and coverage cut."""
@@ -167,34 +158,5 @@ class _Builder:
             cut = cut_for(frequencies, self.recipe.least_count(order), wanted)
             for shard, own in zip(cuts, level, strict=True):
                 shard.append(cut)
-                cut = cut._replace(earlier=cut.earlier + own.frequencies[cut.count])
+                cut = cut._replace(earlier=cut.earlier + own.frequencies[cut.times])
         return cuts
-
-    def _header(self, sizes: NDArray[np.int64], unigrams: Rows, exact: bool) -> Header:
-        """`sizes[level]` is its numbers of contexts and of n-grams."""
-        recipe, words = self.recipe, self.words
-        contexts, ngrams = sizes.reshape(-1, 2).T.tolist()
-        if max(ngrams, default=0) >= 2**32:
-            raise Error("One order has over four billion n-grams. Prune with --max-size.")
-        roomy = exact or (recipe.max_size or 0) >= COUNTS_FROM
-        highest = [int(unigrams.counts.max())] + [
-            max(own.highest for own in level) for level in self.counted
-        ]
-        # Only Katz has back-off weights above 1.
-        exponent, top = (6, 24) if recipe.method == "katz" else (5, 1)
-
-        shape = Shape(
-            contexts=[1, *contexts],
-            ngrams=[len(words.vocabulary), *ngrams],
-            count_bits=[count.bit_length() * roomy for count in highest],
-            precision=EXACT if exact else Precision(exponent, 11 if roomy else 4, top),
-            has_backoffs=recipe.has_probabilities,
-        )
-        stored = int(np.count_nonzero(unigrams.score))
-        facts = {
-            "lines": words.lines,
-            "words": words.total,
-            "vocabulary": words.distinct,
-            "unigrams": len(words.vocabulary) if recipe.has_probabilities else stored,
-        }
-        return Header(recipe, words.vocabulary, shape, facts)

@@ -49,7 +49,7 @@ class Weighing(NamedTuple):
 
 def count_shard(job: Job, shard: Shard) -> tuple[list[Counted], tuple[Ints, Ints]]:
     """Shelve the shard's levels. Also give what the unigrams need of it: (word ids, amounts)."""
-    recipe, levels = job.recipe, []
+    recipe, levels = job.recipe, list[Level]()
     for level in count_levels(shard.gather(job.shelf, recipe.order), job.line_start):
         packed = level.packed()
         job.shelf.put(f"{shard.name}-{len(levels)}", packed)

@@ -16,7 +16,7 @@ from foretype.recipe import Recipe, make_recipe
 from foretype.text.wordlists import with_lists
 from foretype.training.build import build
 
-_READING = ("encoding", "column", "include", "join_lines")
+READING = ("encoding", "column", "include", "join_lines")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def train(
     began = time.perf_counter()
     if output is None:
         raise Error("train needs an output: the path of the model file to write.")
-    reading = {name: settings.pop(name) for name in _READING if name in settings}
+    reading = {name: settings.pop(name) for name in READING if name in settings}
     chosen = with_lists(make_recipe(recipe, **settings))
     sources, skipped = find_sources(inputs, texts, **reading)
     check_output(output, [source.path for source in sources if source.path])
