@@ -2,7 +2,8 @@
 
     python benchmarks/arpa.py KENLM_FOLDER HELD_OUT.txt FILE...
 
-A FILE is an ARPA file, or a model, which is exported first.
+A FILE is an ARPA file, or a model, which is exported first. Scores are expected to agree only if
+an ARPA file is of tokenised text in lower case: import merges the spellings of a word.
 """
 
 import argparse
@@ -18,7 +19,7 @@ import numpy as np
 from foretype.ngram.model import Model
 from foretype.ngram.tables import scores_of
 from foretype.text.tokeniser import Tokeniser
-from foretype.text.tokens import LINE_END, LINE_START
+from foretype.text.tokens import LINE_END, LINE_START, PLACEHOLDER
 
 FORETYPE = [sys.executable, "-m", "foretype"]
 
@@ -35,10 +36,11 @@ def timed(*command):
 
 
 def largest_difference(kenlm, binary, model, lines):
-    """In log10 probability, over the known tokens of `lines`."""
+    """In log10 probability, over the known words and marks of `lines`."""
     tokeniser, id = Tokeniser(model.recipe), model.vocabulary.id
     known = [
-        [token.word for token in tokeniser.tokens(line) if id(token.word) >= 0] for line in lines
+        [t.word for t in tokeniser.tokens(line) if t.kind != PLACEHOLDER and id(t.word) >= 0]
+        for line in lines
     ]
     text = "".join(" ".join(words) + "\n" for words in known)
     answer = subprocess.run(

@@ -74,6 +74,12 @@ def test_tables_as_scripts_and_people_write_them(read, text):
     assert read(text) == TEXTS
 
 
+def test_a_txt_file_is_a_table_only_if_it_has_the_column(read):
+    text = table([["id", "said"], *enumerate(TEXTS)], "\t")
+    assert read(text, "a.txt", column="said") == read(text, "a.txt", column=2) == TEXTS
+    assert read("\n".join(TEXTS), "a.txt", column="said") == TEXTS
+
+
 def test_a_cell_with_line_breaks_is_one_document(read):
     assert read('id,text\r\n1,"one\r\ntwo\n3,three"\r\n2,four') == ["one two 3,three", "four"]
 
@@ -87,6 +93,11 @@ def test_a_quote_left_open_swallows_no_rows(read):
 def test_long_tables_and_long_cells_are_read_whole(read):
     texts = [f"row {n}\nof the table" for n in range(1500)] + ["word " * 50_000]
     assert read(table([["id", "text"], *enumerate(texts)])) == [t.replace("\n", " ") for t in texts]
+
+
+def test_cells_of_very_many_lines_do_not_hide_the_header(read):
+    essay = "a line of it, and so on\n" * 1500
+    assert read(table([["id", "essay"], *enumerate([essay] * 3)])) == [essay.replace("\n", " ")] * 3
 
 
 def test_two_columns_of_prose_are_listed_not_guessed(read):

@@ -22,7 +22,7 @@ CLUTTERED = {
     "old/diary.md.gz": gzip.compress(b"a *diary*"),
     "photo.JPG": NOISE,
     "blob": NOISE,
-    "earlier.model": (120).to_bytes(8, "little") + b'{"__metadata__": {}}',
+    "earlier.model": b'FORETYPE\1\0\0\0\0\0\0\0\xff{"recipe": {}}',
     "report.html": b"<p>markup</p>",
     "package.json": b'{"name": "x", "description": "a program of some kind"}',
     "prices.csv": b"day,price\n1,2.5\n2,3.5\n",

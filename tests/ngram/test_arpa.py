@@ -253,8 +253,9 @@ def test_marks_are_context_only_if_the_file_has_them(imported):
         ("-0.05\tone two three\n\n\\end\\\n", "", "cut short"),
         ("\\end\\", "", "cut short"),
         ("\\data\\", "", "not an ARPA file"),
-        ("3=2", "3=2\nngram 4=0\nngram 5=0\nngram 6=0\nngram 7=0", "order 7"),
-        ("1=7", "1=99999999999", "The most that a model takes"),
+        ("3=2", "3=2\nngram 4=0\nngram 5=0\nngram 6=0\nngram 7=0", "7 orders"),
+        ("1=7", "1=99999999999", "words. Up to 16,000,000"),
+        ("3=2", "3=99999999999", "n-grams. Up to"),
         ("\\data\\", "# foretype recipe {\n\\data\\", "damaged"),
     ],
 )

@@ -15,7 +15,9 @@ from foretype.errors import Error
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text
 _HEADER_WITHIN = 30  # rows
-_DATA = re.compile(r"[\W\d_]*\d[\W\d_TZ]*|.{60,}|(?:\S+ +){5}.*", re.DOTALL)  # never a heading
+_HEAD_SIZE = 1 << 21  # characters
+# No heading is this long, or a sentence, a number or a date.
+_DATA = re.compile(r".{60,}|(?:\S+ +){5}.*|[\W\d_]*\d[\W\d_TZ]*", re.DOTALL)
 
 
 class _Row(NamedTuple):
@@ -36,7 +38,7 @@ class _Layout(NamedTuple):
 def table_texts(lines: Iterator[str], name: str, column: str | None, tabs: bool) -> Iterator[str]:
     """Each cell of the text column. `tabs` says that the file's name promises them."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    head = list(itertools.islice(lines, SAMPLE))
+    head = _head(lines)
     separators = "\t" * tabs + _SEPARATORS + _NO_SEPARATOR
     if head and (declared := re.fullmatch(r'"?sep=([^"])"?\1*', head[0], re.IGNORECASE)):
         head[0], separators = "", declared[1]
@@ -67,6 +69,28 @@ def table_texts(lines: Iterator[str], name: str, column: str | None, tabs: bool)
             yield cells[at]
 
 
+def has_column(text: str, column: str) -> bool:
+    """Whether `text` starts as a table with that column would."""
+    lines = text.lstrip("\ufeff").splitlines()[:_HEADER_WITHIN]
+    if column.isdecimal():
+        return sum("\t" in line for line in lines) > len(lines) / 2
+    rows = (re.split(f"[{_SEPARATORS}]", line.replace('"', "")) for line in lines)
+    return any(len(cells) > 1 and simplified(column) in map(simplified, cells) for cells in rows)
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    """The lines of the first rows. It stops outside quotes, unless that is very far on."""
+    head, rows, size, quotes = [], 0, 0, 0
+    for line in lines:
+        head.append(line)
+        size, quotes = size + len(line) + 1, quotes + line.count('"')
+        whole = quotes % 2 == 0
+        rows += whole
+        if rows == SAMPLE or size > _HEAD_SIZE * (1 if whole else 8):
+            break
+    return head
+
+
 def _rows(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[_Row]:
     """The rows that aren't empty.
 
@@ -86,7 +110,7 @@ def _rows(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[_Row
         try:
             rows = [next(reader)]
             if len(taken) > 1 and width:
-                each_fits = careless and all(line.count(separator) == width - 1 for line in taken)
+                each_fits = careless and all(line.count(separator) >= width - 1 for line in taken)
                 if each_fits or any(rows[0][width:]):
                     raise csv.Error
         except StopIteration:
@@ -110,7 +134,8 @@ def _single(line: str, separator: str) -> list[str]:
             return next(_reader([line], separator, **dialect))
     # Cells that are quoted in full still count as quoted.
     mark = re.escape(separator)
-    cells = re.findall(rf'(?:^|{mark}) *(?:"(.*?)" *(?={mark}|$)|([^{mark}]*))', line)
+    in_quotes = rf'"((?:(?!{mark} *+").)*?)" *+(?={mark}|$)'
+    cells = re.findall(rf"(?:^|{mark}) *+(?:{in_quotes}|([^{mark}]*))", line)
     return [quoted or bare for quoted, bare in cells]
 
 

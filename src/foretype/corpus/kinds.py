@@ -15,7 +15,7 @@ _FORMATS = {
     "zip": ".zip",
     # These would decode, but they aren't prose.
     "code": ".html .htm .xhtml .xml .svg .css .js .ts .py .r .c .h .cpp .java .go .rs .sh .bat "
-    ".ipynb .toml .yaml .yml .ini .cfg .lock .sql .arpa .eps",
+    ".ipynb .toml .yaml .yml .ini .cfg .lock .sql .arpa .lm .eps",
     "binary": ".png .jpg .jpeg .gif .webp .heic .bmp .tif .tiff .ico .mp3 .mp4 .mov .wav .pdf .rtf "
     ".doc .docx .odt .xls .xlsx .ods .ppt .pptx .epub .parquet .rds .rdata .foretype .db .exe",
 }
@@ -25,7 +25,7 @@ NOT_TEXT = "not plain text"
 ARCHIVE = "an archive that must be unpacked first"
 _SIGNATURES = {
     rb"PK\x03\x04|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]": ARCHIVE,
-    rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff|SQLite format 3\0|[^\0]..\0{5}": NOT_TEXT,
+    rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff|SQLite format 3\0|FORETYPE.\0": NOT_TEXT,
 }
 # These only word the refusal. The last two are valid UTF-8, but would be read letter by letter.
 _WIDE = {

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from foretype.corpus import streams
-from foretype.corpus.delimited import table_texts
+from foretype.corpus.delimited import has_column, table_texts
 from foretype.corpus.kinds import HEAD, check_text
 from foretype.corpus.records import looks_like_records, record_texts
 from foretype.corpus.streams import Advance, unwatched
@@ -88,18 +88,26 @@ class File(Source):
 
     @contextmanager
     def _opened(self, advance: Advance, size: int) -> Iterator[tuple[str, Iterator[bytes]]]:
-        name, encoding, kind = self.name, self.reading.encoding, self.kind
+        name, encoding = self.name, self.reading.encoding
         with streams.reading(name), self.open() as file:
             chunks = streams.unpacked(
                 file, name, advance, scale=self.scale, allowance=self.allowance, size=size
             )
             first = next(chunks, b"")
-            check_text(first[:HEAD], name, encoding, doubted=not kind)
-            if not kind and looks_like_records(first[:HEAD].decode(encoding, "replace")):
-                kind = "json"
-            elif not kind and self.reading.column is not None:
-                kind = "csv"
+            check_text(first[:HEAD], name, encoding, doubted=not self.kind)
+            kind = self._format(first[:HEAD].decode(encoding, "replace"))
             yield kind, streams.decoded(itertools.chain([first], chunks), name, encoding)
+
+    def _format(self, head: str) -> str:
+        """Standard input has no extension, and Excel saves tables as .txt too."""
+        column = self.reading.column
+        if self.kind in ("", "text") and looks_like_records(head):
+            return "json"
+        if column is not None and (
+            not self.kind or (self.kind == "text" and has_column(head, column))
+        ):
+            return "csv"
+        return self.kind
 
     def _texts(self, kind: str, blocks: Iterator[bytes]) -> Iterator[str] | None:
         """The documents of any format but plain text."""

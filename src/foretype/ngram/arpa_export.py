@@ -81,8 +81,7 @@ def _sections(model: Model, progress: Progress) -> list[_Section]:
         if order < top:
             contexts, weights = contexts_of(model, order)
             contexts, weights = contexts[weights != 1], weights[weights != 1]
-        needed = [stored.words, contexts, longer[:, :-1], longer[:, 1:]]
-        words, ranks = rank_rows(np.concatenate(needed))
+        words, ranks = rank_rows(stored.words, contexts, longer[:, :-1], longer[:, 1:])
         score, backoff = np.full(len(words), -1, np.float32), np.ones(len(words), np.float32)
         score[ranks[: len(stored.score)]] = stored.score
         backoff[ranks[len(stored.score) :][: len(weights)]] = weights

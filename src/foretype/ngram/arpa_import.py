@@ -140,7 +140,7 @@ def _fold(arpa: Arpa, ids: Ints) -> None:
         lists = words[:, :-1], contexts
         kept = [~_any_of(rows, shared) for rows in lists]
         doubtful = [rows[~sure] for rows, sure in zip(lists, kept, strict=True)]
-        stands = _commonest_spelling(np.concatenate(doubtful), ids)
+        stands = _commonest_spelling(doubtful, ids)
         for sure, part in zip(kept, np.split(stands, [len(doubtful[0])]), strict=True):
             sure[~sure] = part
         arpa.ngrams[length] = Ngrams(_renumber(words, kept[0], ids), score[kept[0]])
@@ -151,9 +151,9 @@ def _fold(arpa: Arpa, ids: Ints) -> None:
         list(pool.map(fold, reversed(range(1, len(arpa.ngrams)))))
 
 
-def _commonest_spelling(contexts: Ints, ids: Ints) -> NDArray[np.bool_]:
+def _commonest_spelling(lists: list[Ints], ids: Ints) -> NDArray[np.bool_]:
     """Whether each row is the commonest of those that are alike in the vocabulary's `ids`."""
-    spellings, spelling = rank_rows(contexts)
+    spellings, spelling = rank_rows(*lists)
     folded, context = rank_rows(_renumber(spellings, np.ones(len(spellings), bool), ids))
     merit = np.bincount(spelling) << 32 | np.arange(len(spellings))[::-1]  # ties go to the first
     best = np.zeros(len(folded), np.int64)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 from foretype.corpus.lexicon import MAX_PIECES
@@ -20,6 +21,8 @@ from foretype.text.tokens import LINE_END, LINE_START, UNKNOWN
 NOTE = "# foretype "  # begins the lines that we write above \data\
 NEVER = -99  # the format's logarithm of 0
 _LEAST_BACKOFF = -30  # so that a context that leaves nothing over still ranks the other words
+MOST_NGRAMS = 700_000_000  # `rank_rows` numbers up to three rows for each, in 31 bits
+_BYTES_EACH = 80  # of memory, at the peak of an import
 _AHEAD = 8  # blocks that may be scanned before their words are looked up
 _COUNT = re.compile(rb"ngram\s+(\d)\s*=\s*(\d{1,12})", re.IGNORECASE)
 _UNIGRAM = re.compile(rb"^[ \t\r]*[^ \t\r\n]+[ \t\r]+([^ \t\r\n]+)", re.MULTILINE)
@@ -64,36 +67,24 @@ class _Cursor:
 def parse_arpa(blocks: Iterator[bytes], name: str, encoding: str) -> Arpa:
     cursor = _Cursor(blocks, name)
     arpa = Arpa(_preamble(cursor), [], [], [])
-    counts: list[int] = []
-    while (match := _COUNT.fullmatch(line := cursor.line())) and int(match[1]) == len(counts) + 1:
-        counts.append(int(match[2]))
-    if len(counts) > MAX_ORDER:
-        raise Error(
-            f"{name} has order {len(counts)}. The highest that a model takes is {MAX_ORDER}."
-        )
-    if not counts or not counts[0]:
-        raise cursor.fault('expected "ngram 1=" and a count above 0', line)
-    if counts[0] > MAX_PIECES:
-        raise Error(
-            f"{name} has {counts[0]:,} words. The most that a model takes is {MAX_PIECES:,}."
-        )
+    counts, line = _counts(cursor)
     table = None
     for order, count in enumerate(counts, 1):
-        pieces = [_piece(np.empty((0, order), np.int32), np.empty((0, 2)))]
+        section = _Section(order)
         if line.lower() == b"\\%d-grams:" % order:
             if table is None:
-                table = _unigrams(cursor, encoding, arpa.words, pieces)
+                table = _unigrams(cursor, encoding, arpa.words, section)
             else:
-                pieces += _ngrams(cursor, order, table)
+                _ngrams(cursor, table, section)
             line = cursor.line()
         elif count:
             raise cursor.fault(f"expected \\{order}-grams:", line)
-        words, score, contexts, backoff = map(np.concatenate, zip(*pieces, strict=True))
-        if len(words) != count:
-            problem = f"read {len(words):,} {order}-grams of the {count:,} that the header promises"
+        ngrams, contexts = section.tables()
+        if (found := len(ngrams.words)) != count:
+            problem = f"read {found:,} {order}-grams of the {count:,} that the header promises"
             raise cursor.fault(problem, line)
-        arpa.ngrams.append(Ngrams(words, score))
-        arpa.contexts.append(Contexts(contexts, backoff))
+        arpa.ngrams.append(ngrams)
+        arpa.contexts.append(contexts)
     if line.lower() != b"\\end\\":
         raise cursor.fault("expected \\end\\", line)
     cursor.line()  # to the end, where a compressed file keeps its checksum
@@ -113,6 +104,24 @@ def _preamble(cursor: _Cursor) -> list[str]:
     return notes
 
 
+def _counts(cursor: _Cursor) -> tuple[list[int], bytes]:
+    """The header's count for each order, and the line after them."""
+    counts: list[int] = []
+    while (match := _COUNT.fullmatch(line := cursor.line())) and int(match[1]) == len(counts) + 1:
+        counts.append(int(match[2]))
+    if not counts or not counts[0]:
+        raise cursor.fault('expected "ngram 1=" and a count above 0', line)
+    fitting = min(MOST_NGRAMS, psutil.virtual_memory().total // _BYTES_EACH)
+    for found, what, most in [
+        (len(counts), "orders", MAX_ORDER),
+        (counts[0], "words", MAX_PIECES),
+        (sum(counts), "n-grams", fitting),
+    ]:
+        if found > most:
+            raise Error(f"{cursor.name} has {found:,} {what}. Up to {most:,} can be imported here.")
+    return counts, line
+
+
 class _Part(NamedTuple):
     """Consecutive n-grams of one order."""
 
@@ -123,7 +132,25 @@ class _Part(NamedTuple):
     text: memoryview
 
 
-_Piece = tuple[Ints, NDArray[np.float32], Ints, NDArray[np.float32]]  # of Ngrams and of Contexts
+class _Section:
+    """The n-grams of one order, gathered in buffers that grow without being copied."""
+
+    def __init__(self, order: int) -> None:
+        self.order = order
+        self._buffers = [bytearray() for _ in range(4)]
+
+    def add(self, words: Ints, logs: NDArray[np.float64]) -> None:
+        given = np.flatnonzero(logs[:, 1])
+        score = logs[:, 0].clip(NEVER, 0)  # which comes to 0 in a float32
+        backoff = logs[given, 1].clip(_LEAST_BACKOFF, -_LEAST_BACKOFF)
+        arrays = words, words.take(given, axis=0), _linear(score), _linear(backoff)
+        for buffer, array in zip(self._buffers, arrays, strict=True):
+            buffer += array.ravel().data
+
+    def tables(self) -> tuple[Ngrams, Contexts]:
+        ids = [np.frombuffer(one, np.int32).reshape(-1, self.order) for one in self._buffers[:2]]
+        score, backoff = (np.frombuffer(one, np.float32) for one in self._buffers[2:])
+        return Ngrams(ids[0], score), Contexts(ids[1], backoff)
 
 
 def _parts(cursor: _Cursor, order: int) -> Iterator[_Part]:
@@ -141,8 +168,8 @@ def _parts(cursor: _Cursor, order: int) -> Iterator[_Part]:
             raise cursor.fault(f"expected {wanted}", cursor.line())
 
 
-def _unigrams(cursor: _Cursor, encoding: str, words: list[str], pieces: list[_Piece]) -> Any:
-    """Fills `words` and `pieces`, and gives the table that finds a word's id by its hash."""
+def _unigrams(cursor: _Cursor, encoding: str, words: list[str], section: _Section) -> Any:
+    """Fills `words` and `section`, and gives the table that finds a word's id by its hash."""
     hashes = []
     for part in _parts(cursor, 1):
         first = len(words)
@@ -152,15 +179,17 @@ def _unigrams(cursor: _Cursor, encoding: str, words: list[str], pieces: list[_Pi
             line = part.above + int(part.lines[len(words) - first])
             raise wrong_encoding(cursor.name, line, encoding) from error
         hashes.append(part.hashes[:, 0])
-        pieces.append(_piece(np.arange(first, len(words), dtype=np.int32)[:, None], part.logs))
+        section.add(np.arange(first, len(words), dtype=np.int32)[:, None], part.logs)
     for word in (LINE_START, LINE_END, UNKNOWN):  # longer n-grams may use them unannounced
         hashes.append(hash_of(word))
         words.append(word)
     return hash_table(np.concatenate(hashes))
 
 
-def _ngrams(cursor: _Cursor, order: int, table: Any) -> list[_Piece]:
-    def finish(part: _Part) -> _Piece:
+def _ngrams(cursor: _Cursor, table: Any, section: _Section) -> None:
+    order = section.order
+
+    def finish(part: _Part) -> None:
         ids = look_up(table, part.hashes.ravel()).reshape(-1, order)
         if ids.min(initial=0) < 0:
             row, column = np.argwhere(ids < 0)[0]
@@ -168,7 +197,7 @@ def _ngrams(cursor: _Cursor, order: int, table: Any) -> list[_Piece]:
                 f"{cursor.name}, line {part.above + part.lines[row]}: word {column + 1} of this "
                 f"{order}-gram is not among the 1-grams."
             )
-        return _piece(ids, part.logs)
+        section.add(ids, part.logs)
 
     with ThreadPoolExecutor(1) as aside:
         futures = []
@@ -176,14 +205,8 @@ def _ngrams(cursor: _Cursor, order: int, table: Any) -> list[_Piece]:
             futures.append(aside.submit(finish, part))
             if len(futures) > _AHEAD:
                 futures[-_AHEAD].result()
-        return [future.result() for future in futures]
-
-
-def _piece(words: Ints, logs: NDArray[np.float64]) -> _Piece:
-    given = np.flatnonzero(logs[:, 1])
-    score = logs[:, 0].clip(NEVER, 0)  # which comes to 0 in a float32
-    backoff = logs[given, 1].clip(_LEAST_BACKOFF, -_LEAST_BACKOFF)
-    return words, _linear(score), words.take(given, axis=0), _linear(backoff)
+        for future in futures:
+            future.result()
 
 
 def _linear(logs: NDArray[np.float64]) -> NDArray[np.float32]:

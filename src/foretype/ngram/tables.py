@@ -1,7 +1,6 @@
 """A model as plain lists of n-grams, and back: for ARPA files, CSV tables and built-in English."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,21 +80,18 @@ def write_ngrams(
     length from 1; those that it leaves out are 1.
     """
     size = len(vocabulary)
-    with ThreadPoolExecutor(1) as aside:
-        # From the longest contexts down: each needs a parent, itself less its earliest word.
-        levels, longer = [], np.empty((0, len(ngrams)), np.int32)
-        for depth in range(len(ngrams) - 1, 0, -1):
-            table, weights = ngrams[depth], contexts[depth - 1]
-            backwards = [table.words[:, -2::-1], weights.words[:, ::-1], longer[:, :-1]]
-            longer, ranks = rank_rows(np.concatenate(backwards))
-            nodes = np.split(ranks, np.cumsum([len(table.words), len(weights.words)]))
-            levels.append(aside.submit(_rows, longer[:, -1].copy(), table, weights, *nodes))
-        ids, one = np.arange(size, dtype=np.int32), np.ones(1, np.int32)
-        unigrams = _summed(ngrams[0].words[:, 0], ngrams[0].score, size)
-        root = Rows(
-            one * 0, np.ones(1, np.float32), one * size, one * len(longer), ids, unigrams, ids
-        )
-        runs = [root, *(level.result() for level in reversed(levels))]
+    # From the longest contexts down: each needs a parent, itself less its earliest word.
+    runs: list[Rows] = []
+    longer = np.empty((0, len(ngrams)), np.int32)
+    for depth in range(len(ngrams) - 1, 0, -1):
+        table, weights = ngrams[depth], contexts[depth - 1]
+        longer, ranks = rank_rows(table.words[:, -2::-1], weights.words[:, ::-1], longer[:, :-1])
+        nodes = np.split(ranks, np.cumsum([len(table.words), len(weights.words)]))
+        runs.insert(0, _rows(longer[:, -1].copy(), table, weights, *nodes))
+    ids, one = np.arange(size, dtype=np.int32), np.ones(1, np.int32)
+    unigrams = _summed(ngrams[0].words[:, 0], ngrams[0].score, size)
+    children, backoff = one * len(longer), np.ones(1, np.float32)
+    runs.insert(0, Rows(one * 0, backoff, one * size, children, ids, unigrams, ids))
     sizes = [len(rows.backoff) for rows in runs], [len(rows.word) for rows in runs]
     shape = Shape(*sizes, [0] * len(runs), precision, has_backoffs=True)
     facts = {"vocabulary": sum(map(is_word, vocabulary.words)), "unigrams": size}
@@ -109,18 +105,26 @@ def _rows(
     backoff = np.ones(len(earliest), np.float32)
     backoff[weighed] = weights.backoff
     pairs, ranks = rank_rows(np.column_stack([owners, table.words[:, -1]]))
-    successors, children = (
-        np.bincount(nodes, minlength=len(earliest)).astype(np.int32)
-        for nodes in (pairs[:, 0], parents)
-    )
+    successors, children = _tally(pairs[:, 0], len(earliest)), _tally(parents, len(earliest))
     word, score = pairs[:, 1].copy(), _summed(ranks, table.score, len(pairs))
     return Rows(earliest, backoff, successors, children, word, score, word)
 
 
-def _summed(rows: Ints, scores: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+@kernel
+def _summed(rows: Any, scores: Any, size: int) -> NDArray[np.float32]:
     sums = np.zeros(size, np.float32)
-    np.add.at(sums, rows, scores)
-    return sums.clip(max=1)
+    for given in range(len(rows)):
+        sums[rows[given]] = min(sums[rows[given]] + scores[given], 1)
+    return sums
+
+
+@kernel
+def _tally(rows: Any, size: int) -> Ints:
+    """`np.bincount`, without its copies in 64 bits."""
+    counts = np.zeros(size, np.int32)
+    for row in rows:
+        counts[row] += 1
+    return counts
 
 
 def _column(model: Model, depth: int, field: int) -> NDArray[np.uint32]:
