@@ -55,7 +55,7 @@ def read_shape(path: Path, name: str) -> Shape:
         if head_size % 16:
             raise Error(f"{name} is not supported: its head size is {head_size}. {_ADVICE}")
         theta = float(rope.get("rope_theta") or config.get("rope_theta", 10_000))
-        return Shape(
+        shape = Shape(
             layers=int(config["num_hidden_layers"]),
             width=width,
             inner=int(config["intermediate_size"]),
@@ -68,6 +68,14 @@ def read_shape(path: Path, name: str) -> Shape:
             epsilon=float(config.get("rms_norm_eps", 1e-6)),
             frequencies=_frequencies(theta, head_size, rope).tolist(),
         )
+        sizes = shape.layers, width, shape.inner, heads, shape.kv_heads, head_size
+        if (
+            min(sizes) < 1
+            or heads % shape.kv_heads
+            or not 0 <= shape.first_token < shape.vocabulary
+        ):
+            raise ValueError("its sizes don't fit together")
+        return shape
     except OSError as error:
         raise Error(f"Can't read {path}: {error.strerror}. {_ADVICE}") from error
     except (ValueError, KeyError, TypeError, AttributeError, ZeroDivisionError) as error:

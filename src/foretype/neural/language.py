@@ -11,7 +11,7 @@ import numpy as np
 from foretype.neural.checkpoint import TOKENISER, Floats, Shape
 from foretype.neural.network import Network
 from foretype.neural.pieces import Pieces
-from foretype.neural.pool import WINDOW, Pool
+from foretype.neural.pool import CAPACITY, Pool
 from foretype.neural.store import Origin, prepare
 from foretype.progress import Progress
 from foretype.text.tokens import plain
@@ -42,7 +42,7 @@ class LanguageModel:
     def __init__(self, folder: Path, shape: Shape) -> None:
         self.pieces = Pieces(folder / TOKENISER, shape.vocabulary)
         prompt = [shape.first_token, *self.pieces.encode(PROMPT)]
-        self.network = Network(folder, shape, len(prompt) + WINDOW)
+        self.network = Network(folder, shape, len(prompt) + CAPACITY)
         self._pool = Pool(self.network, prompt)
 
     def forecast(self, text: str) -> Forecast:
@@ -52,7 +52,7 @@ class LanguageModel:
         logits = self._pool.logits(tokens)
         probabilities = np.exp(logits - logits.max())
         probabilities /= probabilities.sum()
-        return Forecast(probabilities, text.endswith(" "), min(len(tokens), WINDOW))
+        return Forecast(probabilities, text.endswith(" "), min(len(tokens), CAPACITY))
 
 
 def language_model(origin: Origin, progress: Progress) -> LanguageModel:

@@ -16,7 +16,7 @@ REACH = 3000  # characters before the word: far more than the network's window h
 _CONTEXTS = 16  # to remember: those of several typists, and of the phrases they are offered
 _ANSWERS = 64  # to remember for each
 
-_Answers = dict[tuple[tuple[str, ...], int], list[Candidate]]  # by prefixes and k
+_Answers = dict[tuple[tuple[str, ...], int, bool], list[Candidate]]  # by the question
 _Found = tuple[float, Lexicon, int]  # a word's probability, its lexicon and its id there
 
 
@@ -37,7 +37,8 @@ class NeuralLayer:
         if not prefixes:
             return []
         mixture, answers = self._recall(context)
-        if (answer := answers.get((prefixes, k))) is None:
+        free = _case_is_free(context)
+        if (answer := answers.get((prefixes, k, free))) is None:
             found = [
                 (scores.item(id), lexicon, id)
                 for lexicon, scores in mixture.parts
@@ -46,19 +47,20 @@ class NeuralLayer:
             found = sorted(found, key=lambda one: -one[0])[:k]
             words = [lexicon.vocabulary.words[id] for _, lexicon, id in found]
             pairs = zip(self._ngram.score(context, words), found, strict=True)
-            answer = [self._refined(*pair, mixture, context.opens) for pair in pairs]
+            answer = [self._refined(*pair, mixture, free) for pair in pairs]
             if len(answers) >= _ANSWERS:
                 answers.clear()
-            answers[prefixes, k] = answer
+            answers[prefixes, k, free] = answer
         return answer.copy()
 
     def score(self, context: Context, words: Sequence[str]) -> list[Candidate]:
         mixture, candidates = self._recall(context)[0], self._ngram.score(context, words)
+        free = _case_is_free(context)
         for at, word in enumerate(words):
             for lexicon, scores in mixture.parts:
                 if (id := lexicon.vocabulary.id(word)) >= 0:
                     found = scores.item(id), lexicon, id
-                    candidates[at] = self._refined(candidates[at], found, mixture, context.opens)
+                    candidates[at] = self._refined(candidates[at], found, mixture, free)
                     break
         return candidates
 
@@ -73,15 +75,20 @@ class NeuralLayer:
         text, start, words, opens = context
         return self._remembered(text[start - REACH if start > REACH else 0 : start], words, opens)
 
-    def _refined(self, plain: Candidate, found: _Found, mixture: Mixture, opens: bool) -> Candidate:
+    def _refined(self, plain: Candidate, found: _Found, mixture: Mixture, free: bool) -> Candidate:
         """The n-gram layer's candidate, with the mixture's probability and capitals."""
         probability, lexicon, id = found
         written = lexicon.vocabulary.written(id)
         if not self._has_capitals:
             written = written.lower()
-        elif not opens:  # the network knows "White House" from "white house"
+        elif free:  # the network knows "White House" from "white house"
             usual, other = lexicon.tokens[mixture.spaced, id].tolist()
             if mixture.rates.item(other) * OTHER_CASE > mixture.rates.item(usual):
                 written = capitalise(written)
         source = "ngram" if 2 * plain.probability * mixture.ngram_rate > probability else "neural"
         return Candidate(probability, plain.word, written, source, plain.order, plain.count)
+
+
+def _case_is_free(context: Context) -> bool:
+    """Whether neither a sentence's start nor a typed letter has settled the word's capital."""
+    return not context.opens and context.start == len(context.text)

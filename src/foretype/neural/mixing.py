@@ -75,7 +75,7 @@ class Mixer:
                 ids.append(id)
             elif (id := self._spare.vocabulary.id(word)) >= 0:
                 spare[id] += _IN_TEXT
-            elif word not in self._ngram.offensive:
+            elif not (word in self._ngram.offensive or word[0].isdigit()):  # it may be private
                 unknown[word] = written
         known[ids] += _IN_TEXT
         others = Lexicon.of(unknown, self._first), np.full(len(unknown), _IN_TEXT, np.float32)

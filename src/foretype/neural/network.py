@@ -1,13 +1,12 @@
 """Runs a converted model under ONNX Runtime, on one key-value cache that it updates in place."""
 
+import mmap
 import os
-import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import psutil
-from numpy.typing import NDArray
 
 from foretype.neural.checkpoint import Floats, Shape
 from foretype.neural.store import DATA, GRAPH
@@ -32,9 +31,10 @@ class Network:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         providers = ["CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers)
-        # Read, not mapped: each row that is touched in a map makes its neighbours resident too.
-        self._embedding, self._row_bytes = (folder / DATA).open("rb", buffering=0), 2 * shape.width
-        weakref.finalize(self, self._embedding.close)
+        with (folder / DATA).open("rb") as file:
+            size = 2 * shape.vocabulary * shape.width
+            self._mapped = mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
+        self._embedding = np.frombuffer(self._mapped, "<f2").reshape(-1, shape.width)
 
         # By layer, keys or values, head and position.
         self.cache = np.zeros((shape.layers, 2, shape.kv_heads, capacity, shape.head_size), "f4")
@@ -53,7 +53,7 @@ class Network:
     def read(self, tokens: Sequence[int], position: int) -> Floats:
         """The logits after `tokens`, which follow the first `position` tokens in the cache."""
         for at in range(0, len(tokens), _BATCH):
-            batch = np.array([[*map(self._embed, tokens[at : at + _BATCH])]], np.float32)
+            batch = self._embed(tokens[at : at + _BATCH])[None]
             total = np.array([position + at + batch.shape[1]], np.int32)
             inputs = {"embedded": batch, "total": total, "last": total - 1}
             for name, array in inputs.items():
@@ -74,9 +74,11 @@ class Network:
             keys[:, target] = np.concatenate([a * cos + b * sin, b * cos - a * sin], axis=-1)
             values[:, target] = values[:, source]
 
-    def _embed(self, token: int) -> NDArray[np.float16]:
-        self._embedding.seek(token * self._row_bytes)
-        return np.frombuffer(self._embedding.read(self._row_bytes), "<f2")
+    def _embed(self, tokens: Sequence[int]) -> Floats:
+        rows = self._embedding.take(tokens, axis=0).astype(np.float32)
+        if hasattr(mmap, "MADV_DONTNEED"):  # or all of the table would soon count as our memory
+            self._mapped.madvise(mmap.MADV_DONTNEED)
+        return rows
 
 
 def _memory(array: Floats) -> tuple[object, ...]:

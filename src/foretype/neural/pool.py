@@ -16,10 +16,11 @@ from foretype.neural.network import Network
 
 # All in tokens.
 WINDOW = 256  # a text up to this long is read whole
+CAPACITY = WINDOW + 32  # it slides only here, so a phrase's look-ahead never slides a whole text
 KEPT = 192  # what a longer text's window slides back to, or starts from
 LEAST = 96  # what deleting may shrink it to, before it is read afresh
-SOUGHT = WINDOW + 64  # the end of a text, in which its window's start is looked for
-POOLED = 5 * WINDOW  # in all the caches that are set aside
+SOUGHT = CAPACITY + 64  # the end of a text, in which its window's start is looked for
+POOLED = 5 * CAPACITY  # in all the caches that are set aside
 _SLIGHT = 16  # an end that isn't worth setting aside: a deleted word, a phrase's look-ahead
 _MOST_CACHES = 16
 
@@ -47,7 +48,7 @@ class Pool:
         self._network, self._base = network, len(prompt)
         self._after_prompt = network.read(prompt, 0)
         self._active = _EMPTY
-        self._aside: list[_Cache] = []  # the latest first
+        self._aside: list[_Cache] = []  # the last is the first to go
         self._lock = threading.Lock()
 
     def logits(self, tokens: Sequence[int]) -> Floats:
@@ -58,7 +59,9 @@ class Pool:
         with self._lock:
             start, length, slid = self._recall(text)
             self._active = _EMPTY  # should the rest be interrupted
-            if len(text) - start > WINDOW:
+            if len(text) - start > CAPACITY:
+                if start == 0 and not slid:  # a deletion may bring the text back inside the window
+                    self._set_aside(_Cache(text[:length], False, None), len(self._aside))
                 dropped = len(text) - KEPT - start
                 self._network.move_back(self._base + dropped, self._base + length, dropped)
                 start, length, slid = start + dropped, length - dropped, True
@@ -81,14 +84,14 @@ class Pool:
             self._aside = [other for other in self._aside if other is not cache]
         lost = len(active.tokens) - (length + _SLIGHT if cache is active else 0)
         if lost > 0:
-            self._set_aside(active)
+            self._set_aside(active, 0)
         if cache.entries is not None:
             self._active = _EMPTY
             self._entries(length)[:] = cache.entries[..., :length, :]
         return start, length, cache.slid
 
-    def _set_aside(self, cache: _Cache) -> None:
-        self._aside.insert(0, cache._replace(entries=self._entries(len(cache.tokens)).copy()))
+    def _set_aside(self, cache: _Cache, rank: int) -> None:
+        self._aside.insert(rank, cache._replace(entries=self._entries(len(cache.tokens)).copy()))
         del self._aside[_MOST_CACHES:]
         while sum(len(other.tokens) for other in self._aside) > POOLED:
             self._aside.pop()

@@ -3,12 +3,12 @@
 from foretype.predictor.predictor import Predictor, Suggestion
 from foretype.text.tokeniser import is_unspaced
 
-# The least chance that the whole phrase is right. Models flatter themselves, most of all once
-# they have chosen, so it takes more than 0.5 for half of the phrases to be right.
-CONFIDENCE = 0.5
+# The least chance that the whole phrase is right. Most offers clear it by some way, so that more
+# than half of them are right.
+CONFIDENCE = 0.4
 LONGEST = 8  # words
-_RIVALS = 10  # completions of a begun word among which its chance is judged
-_UNKNOWN = 1e-5  # the chance of a word that no layer knows, among those completions
+_RIVALS = 10  # suggestions among which the best one's chance is judged
+_UNKNOWN = 1e-5  # the chance of a word that no layer knows, among those
 _TAIL = 4200  # characters: more than any layer looks back, so that a long text is never copied
 
 
@@ -17,27 +17,29 @@ def phrase(predictor: Predictor, text: str, confidence: float = CONFIDENCE) -> S
     rivals = predictor.suggest(text, _RIVALS)
     if not rivals:
         return None
-    first = rivals[0]
-    chance = _chance(predictor, first)
-    if first.start < len(text):  # the typed letters have ruled out all other words
-        chance /= sum(rival.probability for rival in rivals) + _UNKNOWN
-
-    before, found = text[max(first.start - _TAIL, 0) : first.start], first
+    found = first = rivals[0]
+    chance = _chance(predictor, rivals, begun=first.start < len(text))
+    before = text[max(first.start - _TAIL, 0) : first.start]
     for _ in range(LONGEST - 1):
-        if chance < confidence or not (best := predictor.predict(before + found.word, 1)):
+        if chance < confidence or not (rivals := predictor.predict(before + found.word, _RIVALS)):
             break
-        chance *= _chance(predictor, best[0])
+        chance *= _chance(predictor, rivals, begun=False)
         if chance >= confidence:
             found = found._replace(
-                word=found.word + ("" if is_unspaced(found.word) else " ") + best[0].word,
-                probability=found.probability * best[0].probability,
+                word=found.word + ("" if is_unspaced(found.word) else " ") + rivals[0].word,
+                probability=found.probability * rivals[0].probability,
             )
     return None if found is first else found
 
 
-def _chance(predictor: Predictor, suggestion: Suggestion) -> float:
-    """A method without probabilities is certain of what it saw once, so allow for the unseen."""
-    if predictor.recipe.has_probabilities or suggestion.source != "ngram":
-        return suggestion.probability
-    count = suggestion.count or 1
-    return min(suggestion.probability, 1.0) * count / (count + 1)
+def _chance(predictor: Predictor, rivals: list[Suggestion], *, begun: bool) -> float:
+    """That the first of `rivals` is right."""
+    best = rivals[0]
+    if not predictor.recipe.has_probabilities and best.source == "ngram":
+        # Such scores compare only within an order, and are certain of what was seen once.
+        peers = sum(rival.probability for rival in rivals if rival.order == best.order)
+        count = best.count or 1
+        return best.probability / (peers or 1) * count / (count + 1)
+    if begun:  # the typed letters rule out all other words
+        return best.probability / (sum(rival.probability for rival in rivals) + _UNKNOWN)
+    return best.probability
