@@ -76,6 +76,8 @@ class _Search:
     def add_input(self, given: str) -> None:
         path, name = Path(given), _printable(given)
         if given == "-":
+            if sys.stdin is None:
+                raise Error("Can't read standard input: it is closed.")
             stdin = partial(nullcontext, sys.stdin.buffer)
             self.found.append(File(name="stdin", open=stdin, kind="", reading=self.settings))
         elif not (given and os.path.exists(given)):  # noqa: PTH110 (Path's raises on long names)

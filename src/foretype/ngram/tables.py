@@ -43,7 +43,7 @@ def contexts_of(model: Model, length: int) -> Contexts:
         words = np.column_stack(
             [_column(model, depth, at.CONTEXT_WORD)[:-1].view(np.int32), parents]
         )
-    return Contexts(words, _scores(model.data, model.layout, length, at.BACKOFF)[:-1])
+    return Contexts(words, _column(model, length, at.BACKOFF)[:-1])
 
 
 def ngrams_of(model: Model, order: int) -> Ngrams:
@@ -55,7 +55,7 @@ def ngrams_of(model: Model, order: int) -> Ngrams:
     counts = (
         _column(model, depth, at.COUNT).view(np.int32) if model.shape.count_bits[depth] else None
     )
-    scores = _scores(model.data, model.layout, depth, at.SCORE)
+    scores = _column(model, depth, at.SCORE)
     return Ngrams(np.column_stack([contexts, last.view(np.int32)]), scores, counts)
 
 
@@ -127,24 +127,20 @@ def _tally(rows: Any, size: int) -> Ints:
     return counts
 
 
-def _column(model: Model, depth: int, field: int) -> NDArray[np.uint32]:
-    return _integers(model.data, model.layout, depth, field)
-
-
-@kernel
-def _integers(data: Any, layout: Any, depth: int, field: int) -> NDArray[np.uint32]:
-    values = np.empty(layout[depth, field, at.ROWS], np.uint32)
-    for row in range(len(values)):
-        values[row] = read(data, layout, depth, field, row)
+def _column(model: Model, depth: int, field: int) -> NDArray[Any]:
+    is_score = field in (at.SCORE, at.BACKOFF)
+    values = np.empty(model.layout[depth, field, at.ROWS], np.float32 if is_score else np.uint32)
+    _unpack(model.data, model.layout, depth, field, is_score, values)
     return values
 
 
 @kernel
-def _scores(data: Any, layout: Any, depth: int, field: int) -> NDArray[np.float32]:
-    values = np.empty(layout[depth, field, at.ROWS], np.float32)
+def _unpack(data: Any, layout: Any, depth: int, field: int, is_score: bool, values: Any) -> None:
     for row in range(len(values)):
-        values[row] = read_score(data, layout, depth, field, row)
-    return values
+        if is_score:
+            values[row] = read_score(data, layout, depth, field, row)
+        else:
+            values[row] = read(data, layout, depth, field, row)
 
 
 @kernel
