@@ -1,7 +1,11 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from foretype import Error
-from foretype.editor.learning import NewSentences
+from foretype.editor import learning
+from foretype.editor.learning import Learner
 
 FERRY = "The ferry to Ulvsund leaves at nine."
 SOUP = "Bring some soup."
@@ -9,9 +13,11 @@ SOUP = "Bring some soup."
 
 def learned(opened, *saves):
     occasions = []
-    document = NewSentences(opened, occasions.append)
-    for text in saves:
-        document.saved(text)
+    with ThreadPoolExecutor(1) as thread:
+        learner = Learner(occasions.append, thread)
+        learner.opened("letter", opened)
+        for text in saves:
+            learner.saved("letter", text).result()
     return occasions
 
 
@@ -52,8 +58,22 @@ def test_what_could_not_be_stored_is_tried_again_at_the_next_save():
         if len(attempts) == 1:
             raise Error("The store is locked.")
 
-    document = NewSentences("", learn)
-    with pytest.raises(Error):
-        document.saved(FERRY)
-    document.saved(FERRY)
+    with ThreadPoolExecutor(1) as thread:
+        learner = Learner(learn, thread)
+        learner.opened("letter", "")
+        with pytest.raises(Error):
+            learner.saved("letter", FERRY).result()
+        learner.saved("letter", FERRY)
     assert attempts == [FERRY, FERRY]
+
+
+def test_a_save_that_is_held_up_does_not_hold_up_suggestions_for_long(monkeypatch):
+    monkeypatch.setattr(learning, "PATIENCE", 0.01)
+    unlocked = threading.Event()
+    with ThreadPoolExecutor(1) as thread:
+        learner = Learner(lambda text: unlocked.wait(30), thread)
+        learner.opened("letter", "")
+        job = learner.saved("letter", FERRY)
+        learner.catch_up()
+        assert not job.done()
+        unlocked.set()

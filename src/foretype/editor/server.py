@@ -10,7 +10,7 @@ from typing import cast
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from foretype.editor.learning import NewSentences
+from foretype.editor.learning import Learner
 from foretype.editor.protocol import Protocol
 from foretype.errors import Error
 from foretype.predictor.predictor import Predictor, Suggestion
@@ -23,12 +23,17 @@ def serve(predictor: Predictor, k: int | None = None) -> int:
     predictor.suggest("", k)  # warms the model, and refuses a wrong k while a person can see it
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # its messages quote what was typed
     server = LanguageServer("foretype", version("foretype"), protocol_cls=Protocol)
-    # Off the event loop, so that a request can be cancelled while it waits. One thread, so that
-    # work is done in the order it was asked for: what a save taught counts at the next key.
-    with ThreadPoolExecutor(1) as worker:
-        _add_completion(server, worker, lambda text: predictor.suggest(text, k))
+    # Off the event loop, so that a request can be cancelled while it waits.
+    with ThreadPoolExecutor(1) as suggesting, ThreadPoolExecutor(1) as learning:
+        learner = Learner(predictor.learn, learning)
+
+        def suggest(text: str) -> list[Suggestion]:
+            learner.catch_up()
+            return predictor.suggest(text, k)
+
+        _add_completion(server, suggesting, suggest)
         if predictor.personal is not None:
-            _add_learning(server, worker, predictor.learn)
+            _add_learning(server, learner)
         server.start_io()
     return 0 if cast(Protocol, server.protocol).was_shut_down else 1
 
@@ -68,29 +73,23 @@ def _item(word: str, rank: int, typed: str, span: types.Range) -> types.Completi
     )
 
 
-def _add_learning(
-    server: LanguageServer, worker: ThreadPoolExecutor, learn: Callable[[str], object]
-) -> None:
+def _add_learning(server: LanguageServer, learner: Learner) -> None:
     documents = cast(Protocol, server.protocol).documents
-    learners: dict[str, NewSentences] = {}  # touched by the worker alone
-
-    def start(uri: str, text: str) -> None:
-        learners[uri] = NewSentences(text, learn)
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
-        worker.submit(start, params.text_document.uri, params.text_document.text)
+        learner.opened(params.text_document.uri, params.text_document.text)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
-        worker.submit(learners.pop, params.text_document.uri, None)
+        learner.closed(params.text_document.uri)
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     async def saved(params: types.DidSaveTextDocumentParams) -> None:
         uri = params.text_document.uri
         if not (document := documents.get(uri)):
             return
-        job = worker.submit(lambda text: learners[uri].saved(text), document.text)
+        job = learner.saved(uri, document.text)
         try:
             # Shielded: `shutdown` cancels all handlers, and follows the save at once in `:wq`.
             await asyncio.shield(asyncio.wrap_future(job))
