@@ -11,7 +11,8 @@ import time
 from pathlib import Path
 
 import foretype
-from foretype.analysis.tables import Table, size, sweep_tables
+from foretype.analysis.tables import Table, sweep_tables
+from foretype.recipe import format_size
 
 WORDS = 8000  # of each dev file
 MODELS = {
@@ -67,7 +68,7 @@ def recipes(args: argparse.Namespace, folder: Path) -> None:
         spent = seconds("-m", "foretype", "train", *args.train, "-o", path, *options)
         scores = foretype.evaluate(foretype.load(path), args.dev, words=WORDS)
         shown = [f"{scores[key]:.1f}" for key in ("top1", "top3", "keystrokes_saved")]
-        rows.append([name, *shown, size(path.stat().st_size), f"{spent:.1f}"])
+        rows.append([name, *shown, format_size(path.stat().st_size), f"{spent:.1f}"])
     show(Table(["recipe", ">top-1 %", ">top-3 %", ">keys saved %", ">size", ">train s"], rows))
 
 

@@ -118,3 +118,10 @@ def test_the_report_never_replaces_an_input(tmp_path):
     with pytest.raises(foretype.Error, match="one of the inputs"):
         foretype.explore(path, path)
     assert path.read_text() == "some words"
+
+
+def test_words_that_coverage_dropped_are_unknown_to_the_model(model_of):
+    model = model_of(["a"] * 9 + ["b"], method="stupid-backoff", order=1, coverage=0.9)
+    covered = foretype.explore(texts=["a b"], model=model)["all"]["model"]
+    assert covered["vocabulary"]["occurrences"] == 50
+    assert foretype.evaluate(foretype.load(model), texts=["a b"])["unknown"] == 50

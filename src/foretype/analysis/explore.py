@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foretype.analysis.census import Census, Frequencies, Ngrams, Top
+from foretype.analysis.coverage import first_words, known_words
 from foretype.corpus.encode import Block, encode
 from foretype.corpus.sampling import select
 from foretype.corpus.sources import Source, find_sources
@@ -16,12 +17,11 @@ from foretype.crew import hire
 from foretype.errors import Error
 from foretype.files import PathLike, check_output
 from foretype.ngram.model import Model
-from foretype.ngram.tables import ngrams_of
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.progress import Progress, silent
 from foretype.recipe import Recipe, make_recipe
 from foretype.text.wordlists import stopwords
-from foretype.training.train import _READING as READING
+from foretype.training.train import READING
 from foretype.training.words import choose_words
 
 MAX_TOP = 1000
@@ -133,14 +133,11 @@ class _Tallies:
 
 def _covered(model: Model, vocabulary: Vocabulary) -> list[NDArray[np.bool_]]:
     """By the corpus's word id: whether the model knows it; then, whether it opens each order."""
-    known = {word: id for id, word in enumerate(model.vocabulary.words)}
-    ids = np.array([known.get(word, -1) for word in vocabulary.words])
-    masks = [ids >= 0]
-    for order in range(1, model.recipe.order + 1):
-        ngrams, opens = ngrams_of(model, order), np.zeros(len(known) + 1, bool)
-        opens[ngrams.words[:, 0][ngrams.score > 0]] = True
-        masks.append(opens[ids])
-    return masks
+    own = {word: id for id, word in enumerate(model.vocabulary.words)}
+    ids = np.array([own.get(word, -1) for word in vocabulary.words])
+    orders = range(1, model.recipe.order + 1)
+    masks = [known_words(model), *(first_words(model, order) for order in orders)]
+    return [mask[ids] & (ids >= 0) for mask in masks]
 
 
 def _describe(

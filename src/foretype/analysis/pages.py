@@ -4,8 +4,8 @@ from typing import Any
 
 import jinja2
 
-from foretype.analysis.tables import size
 from foretype.files import PathLike, replacing
+from foretype.recipe import format_size
 
 
 def write_page(template: str, output: PathLike, **values: Any) -> None:
@@ -16,7 +16,7 @@ def write_page(template: str, output: PathLike, **values: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(size=size, number="{:,.0f}".format, percent="{:.1f}%".format)
+    templates.filters.update(size=format_size, number="{:,.0f}".format, percent="{:.1f}%".format)
     page = templates.get_template(template).render(values)
     with replacing(output) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")

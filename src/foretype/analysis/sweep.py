@@ -29,7 +29,7 @@ from foretype.recipe import Recipe, make_recipe
 from foretype.shelf import Shelf
 from foretype.text.wordlists import with_lists
 from foretype.training.build import build
-from foretype.training.train import _READING as READING
+from foretype.training.train import READING
 
 MAX_MODELS = 500
 HOLDOUT = 0.05

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from foretype.recipe import format_size
+
 Result = Mapping[str, Any]
 LABELS = {
     "top1": "top-1 %",
@@ -22,13 +24,6 @@ class Table(NamedTuple):
     columns: list[str]  # one that begins with ">" holds numbers
     rows: list[list[str]]
     title: str = ""
-
-
-def size(count: float) -> str:
-    unit, scale = next(
-        (one for one in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)) if count >= one[1]), ("B", 1)
-    )
-    return f"{count / scale:.{int(scale > 1)}f} {unit}"
 
 
 def evaluation_tables(result: Result) -> list[Table]:
@@ -104,7 +99,7 @@ def corpus_table(result: Result) -> Table:
         counts = [part["lines"], part["words"], part["distinct_words"]]
         counts += part["words_needed"].values()
         known = [_number(part["model"]["vocabulary"]["occurrences"])] if result["model"] else []
-        rows.append([part["name"], size(part["bytes"]), *(f"{n:,}" for n in counts), *known])
+        rows.append([part["name"], format_size(part["bytes"]), *(f"{n:,}" for n in counts), *known])
     return Table(columns, rows)
 
 
@@ -128,7 +123,7 @@ def sweep_tables(result: Result) -> list[Table]:
         [
             *own.values(),
             f"{model['training_words']:,}",
-            size(model["bytes"]),
+            format_size(model["bytes"]),
             _number(model["seconds"], 2),
             *(_number(model[name]) for name in ("top1", "top3", "keystrokes_saved")),
             _estimate(model["gain"], "top3", "+") if at else "",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import regex
 
+from foretype.analysis.coverage import known_words
 from foretype.predictor.predictor import Predictor, Suggestion
 from foretype.text.tokens import fold
 from foretype.text.typed import Reader
@@ -60,8 +61,10 @@ class Typist:
     def __init__(self, predictor: Predictor, k: int) -> None:
         self._predictor, self._k = predictor, k
         self._read = Reader(predictor.tokeniser).read
-        vocabulary = predictor.model.vocabulary
-        self._knows = functools.lru_cache(1 << 16)(lambda word: vocabulary.id(fold(word)) >= 0)
+        find, known = predictor.model.vocabulary.id, known_words(predictor.model)
+        self._knows = functools.lru_cache(1 << 16)(
+            lambda word: (id := find(fold(word))) >= 0 and known[id]
+        )
 
     def type(self, line: str, answers: Answers) -> Tally:
         suggest, seconds = self._predictor.suggest, answers.seconds

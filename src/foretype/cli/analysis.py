@@ -11,10 +11,14 @@ from foretype.analysis import tables
 from foretype.cli.loading import load_options, open_predictor
 from foretype.cli.reading import Inputs, reading_options
 from foretype.cli.shared import Json, print_json, print_table, printable, progress_bar
-from foretype.cli.training import recipe_options
+from foretype.cli.training import recipe_group, recipe_options
 from foretype.errors import Error
 
 BUILT_IN = "built-in"
+_CLEANING = (  # the settings that change a corpus report
+    *("sample", "seed", "remove_numbers", "remove_punctuation", "alphanumeric"),
+    *("remove_links", "tweet_tokens", "placeholders", "stopwords"),
+)
 
 
 @load_options
@@ -66,7 +70,7 @@ def print_evaluation(result: Mapping[str, Any]) -> None:
     _print(tables.evaluation_tables(result))
 
 
-@recipe_options
+@recipe_group(_CLEANING)
 @reading_options
 def explore(
     inputs: Inputs,
@@ -85,7 +89,10 @@ def explore(
     reading: dict[str, Any],
     settings: dict[str, Any],
 ) -> None:
-    """Describe a corpus: sizes, frequent n-grams and coverage, in a report with charts."""
+    """Describe a corpus: sizes, frequent n-grams and coverage, in a report with charts.
+
+    Here --stopwords (default: en) only chooses what the second list of n-grams leaves out.
+    """
     from foretype.ngram import model as models
 
     path = models.BUILT_IN if model == BUILT_IN else model
