@@ -11,9 +11,10 @@ const SOURCES = { neural: "Neural model", personal: "Your words", document: "Fro
 export const answerLength = ({ recipe }, wanted) =>
   recipe.assist ? wanted : Math.min(wanted, recipe.k);
 
-function reason({ source, order, count, ngram }, rank) {
+function reason({ source, order, count, ngram }, rank, recipe) {
   const seen = count ? `seen ${counted(count, "time")}` : "";
-  const fallback = `Fell back to ${rank === 0 ? "the most common word" : "a common word"}`;
+  const words = rank === 0 ? "the most common word" : "single words";
+  const fallback = `Fell back to ${recipe.fallback === "ngrams" ? `a common ${recipe.order}-gram` : words}`;
   const level = order > 1 ? `${order}-gram “${ngram}”` : source === "ngram" ? fallback : "";
   return [SOURCES[source], level, level && seen].filter(Boolean).join(" · ");
 }
@@ -60,7 +61,7 @@ export class Panel {
       setText(word, one.word);
       meter.style.setProperty("--share", `${top && (100 * one.probability) / top}%`);
       setText(figure, share(one.probability, this.model));
-      setText(why, (why.title = reason(one, rank)));
+      setText(why, (why.title = reason(one, rank, this.model.recipe)));
       if (menu) menu.ariaLabel = `Forget or block “${one.word}”`;
     }
     return suggestions[0]?.word;
