@@ -52,8 +52,13 @@ def test_edits_equal_brute_force():
     speller = Speller(Vocabulary(known, []))
     for _ in range(300):
         typed = "".join(rng.choices("abcde", k=rng.randint(3, 6)))
-        expected = {one for one in edits(typed, "abcd") if any(w.startswith(one) for w in known)}
-        assert set(speller.edited(typed)) == expected - {typed}
+        near = tuple(edits(typed, "abcd"))
+        _, whole, begun = (
+            {word for low, high in spans for word in known[low:high]}
+            for spans in speller.edited(typed)
+        )
+        assert whole - {typed} == set(known) & set(near) - {typed}
+        assert begun == {word for word in known if word.startswith(near)}
 
 
 def test_real_misspellings_find_their_word(english):

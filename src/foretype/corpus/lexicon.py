@@ -66,7 +66,9 @@ class Lexicon:
             )
         new = [*itertools.islice(reversed(self.ids), len(self.ids) - len(self.words))]
         if new:
-            words, written, kinds, digits = zip(*map(self.tokeniser.token, new[::-1]), strict=True)
+            # Flat, because holding so many tuples at once would keep the garbage collector busy.
+            fields = [*itertools.chain.from_iterable(map(self.tokeniser.token, reversed(new)))]
+            words, written, kinds, digits = (fields[at::4] for at in range(4))
             self.words += words
             self.written += written
             self._kinds.extend(kinds)
@@ -107,7 +109,7 @@ class Encoder:
         ends = np.flatnonzero(ids == BREAK)
         self._starts.extend(len(self._pieces.array) + ends - np.arange(len(ends)))
         self._pieces.extend(ids[ids != BREAK])
-        return _expand(chunks, self._starts.array, self._pieces.array)
+        return _expand(chunks, self._starts.array, self._pieces.array, len(text))
 
 
 def _slices(block: bytes) -> Iterator[NDArray[np.uint8]]:
@@ -121,16 +123,15 @@ def _slices(block: bytes) -> Iterator[NDArray[np.uint8]]:
 
 
 @kernel
-def _expand(chunks: Any, starts: Any, pieces: Any) -> NDArray[np.int32]:
-    total = 0
+def _expand(chunks: Any, starts: Any, pieces: Any, most: int) -> NDArray[np.int32]:
+    ids, size = np.empty(most, np.int32), 0
     for chunk in chunks:
-        total += starts[chunk + 1] - starts[chunk]
-    ids, size = np.empty(total, np.int32), 0
-    for chunk in chunks:
-        for at in range(starts[chunk], starts[chunk + 1]):
-            ids[size] = pieces[at]
+        for at in range(
+            np.uint32(starts[np.uint32(chunk)]), np.uint32(starts[np.uint32(chunk + 1)])
+        ):
+            ids[np.uint32(size)] = pieces[at]
             size += 1
-    return ids
+    return ids[:size].copy()
 
 
 @kernel

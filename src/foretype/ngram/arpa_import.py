@@ -15,7 +15,6 @@ from foretype.errors import Error
 from foretype.files import PathLike, check_output
 from foretype.jit import kernel
 from foretype.ngram.arpa_parse import Arpa, parse_arpa
-from foretype.ngram.model import BUILT_IN
 from foretype.ngram.ranking import rank_rows
 from foretype.ngram.tables import Contexts, Ngrams, write_ngrams
 from foretype.ngram.vocabulary import Vocabulary
@@ -23,6 +22,7 @@ from foretype.ngram.writer import Ints
 from foretype.progress import Progress, silent
 from foretype.recipe import Recipe, make_recipe
 from foretype.text import tokens as t
+from foretype.text.case import english_capitals
 from foretype.text.tokeniser import LONGEST_WORD, Tokeniser
 
 _EDGE_MARKS = '.,!?;:"“”()[]*_…\ufeff'
@@ -97,8 +97,7 @@ def _foreign_words(arpa: Arpa) -> _Words:
     if letters.isupper() or letters.islower():
         spellings = dict(zip(tokens, map(str.lower, written), strict=True))
         if {"the", "and", "of"} <= spellings.keys():
-            capitals = BUILT_IN.with_name("capitals.txt").read_text(encoding="utf-8").split()
-            spellings |= {word.lower(): word for word in capitals}
+            spellings |= {word.lower(): word for word in english_capitals()}
     else:
         # A capital that only opens sentences follows few words, however often it is seen.
         seconds = arpa.ngrams[1].words[:, 1] if len(arpa.ngrams) > 1 else np.empty(0, np.int32)

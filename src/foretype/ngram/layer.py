@@ -21,6 +21,7 @@ class NgramLayer:
     def __init__(self, model: Model, offensive: Offensive, *, compile: bool = True) -> None:
         self.model = model
         self.offensive = offensive
+        self.compiled = compile
         self.hidden = model.vocabulary.hidden(offensive)  # by word id: 1 if never offered
         recipe = model.recipe
         factor = recipe.backoff_factor if recipe.method == "stupid-backoff" else 1.0
@@ -39,8 +40,11 @@ class NgramLayer:
             self._compile()
 
     def best(self, context: Context, prefixes: tuple[str, ...], k: int) -> list[Candidate]:
-        model, hits = self.model, np.empty(k, HIT)
-        path, spans = self._path(context.words), self._spans(prefixes)
+        return self.best_in(context, self._spans(prefixes), k)
+
+    def best_in(self, context: Context, spans: NDArray[np.int64], k: int) -> list[Candidate]:
+        """The best words in ranges of ids, a row each. One that is in two ranges comes twice."""
+        model, hits, path = self.model, np.empty(k, HIT), self._path(context.words)
         found = self._top(model.data, model.layout, self.hidden, path, spans, hits, self._alone)
         words, spellings, new = model.vocabulary.words, model.vocabulary.spellings, tuple.__new__
         return [

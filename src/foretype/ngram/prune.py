@@ -55,8 +55,14 @@ def merits(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Mer
     successors = np.diff(level.first)
     lift = np.log(scores / (np.repeat(backoffs, successors) * below + _TINY))
     once = np.repeat(successors.astype(np.float32) * np.float32(1e-9), successors)
-    gain = np.maximum((level.seen - 1).astype(np.float32), once) * np.abs(lift)
-    scale: Merits = (np.maximum(gain, _TINY).view(np.int32) >> 17).astype(np.int16)
+    return scaled(np.maximum((level.seen - 1).astype(np.float32), once) * np.abs(lift))
+
+
+def scaled(gains: NDArray[Any]) -> Merits:
+    """A float32's leading bits are a logarithm, in steps of about 1%."""
+    scale: Merits = (np.maximum(gains, _TINY, dtype=np.float32).view(np.int32) >> 17).astype(
+        np.int16
+    )
     return scale
 
 

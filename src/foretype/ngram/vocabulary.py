@@ -23,12 +23,12 @@ class Vocabulary:
     def from_bytes(cls, stored: bytes) -> "Vocabulary":
         words, spellings = zlib.decompress(stored).decode().split(" ")
         vocabulary = cls(words.split("\n"), spellings.split("\n"))
-        vocabulary._lines = words
+        vocabulary.lines = words
         return vocabulary
 
     @functools.cached_property
     def stored(self) -> bytes:
-        return zlib.compress(" ".join([self._lines, "\n".join(self.spellings)]).encode(), 4)
+        return zlib.compress(" ".join([self.lines, "\n".join(self.spellings)]).encode(), 4)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -68,9 +68,9 @@ class Vocabulary:
                 hidden[low:high] = [
                     not is_word(word) or word in offensive for word in self.words[low:high]
                 ]
-        hidden[[id for id in map(self.id, offensive.among(self._lines)) if id >= 0]] = 1
+        hidden[[id for id in map(self.id, offensive.among(self.lines)) if id >= 0]] = 1
         return hidden
 
     @functools.cached_property
-    def _lines(self) -> str:
+    def lines(self) -> str:
         return "\n".join(self.words)

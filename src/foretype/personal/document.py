@@ -1,9 +1,9 @@
 """The text at hand: a word that has been used lately is likely to be used again."""
 
 import functools
-from bisect import bisect_left
 from collections import Counter
 from itertools import chain
+from typing import cast
 
 from foretype.layer import Candidate, Layer
 from foretype.ngram.layer import NgramLayer
@@ -30,23 +30,30 @@ class DocumentLayer(Mixture):
         self.weight = weight
         self._offensive, self._tokeniser = ngram.offensive, tokeniser
         self._words_in = functools.lru_cache(1 << 14)(self._read_chunk)
+        self._clause = functools.lru_cache(1 << 10)(self._read_clause)
         self._window = functools.lru_cache(32)(self._read_window)
 
     def shares(self, context: Context) -> "_Window | None":
         text, start, _, _ = context
         return self._window(text[start - WINDOW if start > WINDOW else 0 : start])
 
-    def spelling(self, word: str, chunks: list[str]) -> str:
-        """How the latest of `chunks` to hold a word writes it."""
-        chunk = next(chunk for chunk in reversed(chunks) if word in self._words_in(chunk))
+    def spelling(self, word: str, text: str) -> str:
+        """How `text` last writes a word."""
+        chunk = next(chunk for chunk in reversed(text.split()) if word in self._words_in(chunk))
         return next(token.written for token in self._tokeniser.chunk(chunk) if token.word == word)
 
     def _read_window(self, text: str) -> "_Window | None":
-        chunks = text.split()
-        if len(text) == WINDOW and len(chunks) > 1:
-            del chunks[0]  # it may be the end of a word
-        words = [*chain.from_iterable(map(self._words_in, chunks))]
-        return _Window(self, chunks, words) if words else None
+        # As the window slides, all its clauses but the first and the last stay the same.
+        clauses = text.replace(". ", ".\n").replace(", ", ",\n").split("\n")
+        if len(text) == WINDOW:  # it may begin with the end of a word
+            clauses[0] = clauses[0].partition(" ")[2]
+        words: list[str] = []
+        for clause in map(self._clause, clauses):
+            words += clause
+        return _Window(self, text, words) if words else None
+
+    def _read_clause(self, clause: str) -> list[str]:
+        return [*chain.from_iterable(map(self._words_in, clause.split()))]
 
     def _read_chunk(self, chunk: str) -> tuple[str, ...]:
         """The words that may be offered again. A number may be a piece of a phone number."""
@@ -58,32 +65,36 @@ class DocumentLayer(Mixture):
 
 
 class _Window:
-    __slots__ = ("_chunks", "_layer", "_sorted", "extra", "keep")
+    __slots__ = ("_by_letter", "_layer", "_text", "_weights", "keep", "unit", "weight")
 
-    def __init__(self, layer: DocumentLayer, chunks: list[str], words: list[str]) -> None:
-        self._layer, self._chunks = layer, chunks
-        unit = layer.weight * SHARE / (len(words) + HALF_WEIGHT)
-        extras = {word: unit * uses for word, uses in Counter(words).items()}
-        self.keep = 1 - unit * len(words)
+    def __init__(self, layer: DocumentLayer, text: str, words: list[str]) -> None:
+        self._layer, self._text = layer, text
+        self._weights = weights = cast(dict[str, float], Counter(words))
+        self._by_letter: dict[str, list[str]] = {}
+        self.weight = weights.get
+        self.unit = layer.weight * SHARE / (len(words) + HALF_WEIGHT)
+        self.keep = 1 - self.unit * len(words)
         at, last = 0, words[-1]
-        if pairs := words.count(last) - 1:
-            unit = layer.weight * PAIR_SHARE / (pairs + PAIR_HALF_WEIGHT)
-            self.keep -= unit * pairs
+        if pairs := int(weights[last]) - 1:
+            share = layer.weight * PAIR_SHARE / (pairs + PAIR_HALF_WEIGHT)
+            self.keep -= share * pairs
             for _ in range(pairs):
                 at = words.index(last, at) + 1
-                extras[words[at]] += unit
-        self.extra = extras.get
-        self._sorted = sorted(extras)
+                weights[words[at]] += share / self.unit
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
-        words, found = self._sorted, []
+        found: list[str] = []
         for prefix in prefixes:
-            low = bisect_left(words, prefix)
-            found += words[low : bisect_left(words, prefix + "\U0010ffff", low)]
+            if not prefix:
+                return [*self._weights]
+            if (near := self._by_letter.get(letter := prefix[0])) is None:
+                near = self._by_letter[letter] = [w for w in self._weights if w[0] == letter]
+            if near:
+                found += [word for word in near if word.startswith(prefix)]
         return found
 
     def written(self, candidate: Candidate) -> str:
         """The model's spelling, if it has one: capitals here may be a heading's or a sentence's."""
         if candidate.order:
             return candidate.written
-        return self._layer.spelling(candidate.word, self._chunks)
+        return self._layer.spelling(candidate.word, self._text)

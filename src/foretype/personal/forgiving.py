@@ -1,5 +1,6 @@
 """Forgiving completion: words that the typed letters nearly begin join those that they do."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 
 from foretype.layer import Candidate, Distribution, Layer
@@ -14,6 +15,10 @@ WHOLE_WORD = 0.002  # any other edit, which gives the whole word
 BEGINNING = 0.0001  # any other edit, which gives its beginning
 WEAK = 3e-5  # edits are sought only where no exact match is as likely as this
 SHORTEST = 3  # letters, for edits
+_PENALTIES = SLIP, WHOLE_WORD, BEGINNING  # in the order of `Edits`
+_LIFT = 100  # a context seldom makes a word more than this many times likelier
+_NOWHERE = Context("", 0, (), False)
+_OWN = 8  # learned words that are tried for each edit
 
 
 class ForgivingLayer:
@@ -22,24 +27,25 @@ class ForgivingLayer:
     ) -> None:
         """`learned` gives the speller of the user's own words, as they stand."""
         self._below, self._ngram, self._learned = below, ngram, learned
-        self._speller = Speller(ngram.model.vocabulary)
+        self._speller = Speller(ngram.model.vocabulary, compile=ngram.compiled)
+        self._accented = functools.lru_cache(1 << 14)(self._find_accented)
 
     def best(self, context: Context, prefixes: tuple[str, ...], k: int) -> list[Candidate]:
         exact = self._below.best(context, prefixes, k)
         if len(prefixes) != 1 or len(typed := prefixes[0]) < 2:
             return exact
-        accented = self._speller.accented(typed)
+        accented, bound = self._accented(typed)
+        if len(exact) == k and bound < exact[-1][0]:
+            accented = ()
         if self._learned:
-            accented += self._learned().accented(typed)
-        if len(typed) < SHORTEST and exact:  # "im" may be "I'm", but two letters say too little
-            accented = tuple(one for one in accented if "'" in one)
+            accented = _disjoint(accented + _plausible(typed, self._learned()))
         weak = len(typed) >= SHORTEST and (not exact or exact[0][0] < WEAK)
         if not (accented or weak):
             return exact
 
         ranked = [(candidate[0], candidate) for candidate in exact]
         if accented:
-            found = self._below.best(context, _disjoint(accented), k)
+            found = self._below.best(context, accented, k)
             ranked += [(ACCENT * candidate[0], candidate) for candidate in found]
         if weak:
             ranked += self._edited(context, typed, k + len(exact))
@@ -52,19 +58,35 @@ class ForgivingLayer:
     def distribution(self, context: Context) -> Distribution:
         return self._below.distribution(context)
 
+    def _find_accented(self, typed: str) -> tuple[tuple[str, ...], float]:
+        """The accented beginnings, and the highest that a word of theirs is expected to rank."""
+        beginnings = _disjoint(_plausible(typed, self._speller))
+        best = self._ngram.best(_NOWHERE, beginnings, 1) if beginnings else []
+        return beginnings, ACCENT * _LIFT * best[0].probability if best else 0
+
     def _edited(self, context: Context, typed: str, k: int) -> list[tuple[float, Candidate]]:
-        edits, ngram = self._speller.edited(typed), self._ngram
-        whole = sorted(one for one in edits if (id := ngram.id(one)) >= 0 and not ngram.hidden[id])
+        """The n-gram model proposes, which is quick, and all the layers judge."""
+        penalties: dict[str, float] = {}
+        for penalty, spans in zip(_PENALTIES, self._speller.edited(typed), strict=True):
+            if len(spans):
+                for candidate in self._ngram.best_in(context, spans, k):
+                    penalties.setdefault(candidate[1], penalty)
+        found = self._below.score(context, [*penalties])
+        ranked = [(penalties[candidate[1]] * candidate[0], candidate) for candidate in found]
         if self._learned:
-            edits += self._learned().edited(typed)
-        found = self._below.best(context, _disjoint(edits), k) if edits else []
-        slips = self._speller.slipped(typed)
-        found += self._below.score(context, whole) if whole else []
+            speller = self._learned()
+            for penalty, spans in zip(_PENALTIES, speller.edited(typed), strict=True):
+                own = (speller.vocabulary.words[low:high] for low, high in spans.tolist())
+                # Asked for as prefixes, so that a word that must not be offered yet is not.
+                if unknown := [w for run in own for w in run[:_OWN] if self._ngram.id(w) < 0]:
+                    found = self._below.best(context, _disjoint(unknown), k)
+                    ranked += [(penalty * candidate[0], candidate) for candidate in found]
+        return ranked
 
-        def penalty(word: str) -> float:
-            return SLIP if word.startswith(slips) else WHOLE_WORD if word in edits else BEGINNING
 
-        return [(penalty(one.word) * one.probability, one) for one in found if one.probability]
+def _plausible(typed: str, speller: Speller) -> tuple[str, ...]:
+    """Two letters say too little to guess at accents, but "im" may be "I'm"."""
+    return tuple(one for one in speller.accented(typed) if len(typed) >= SHORTEST or "'" in one)
 
 
 def _disjoint(prefixes: Iterable[str]) -> tuple[str, ...]:

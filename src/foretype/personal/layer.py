@@ -100,12 +100,14 @@ class _View:
 
 
 class _Shares:
+    unit = 1.0
+
     def __init__(self, view: _View, left: float, successors: dict[str, float]) -> None:
         self._view, self._left, self._successors = view, left, successors
         self._unigram = view.unigram.get
         self.keep = left * view.keep
 
-    def extra(self, word: str, default: float, /) -> float:
+    def weight(self, word: str, default: float, /) -> float:
         return self._successors.get(word, 0) + self._left * self._unigram(word, 0) or default
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:

@@ -11,23 +11,24 @@ from foretype.layer import Candidate, Distribution, Layer
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.text.typed import Context
 
-_FEW = 12  # up to this many of its own words, it is quickest to score them all
-_probability = itemgetter(0)
+_FEW = 3  # with more words of its own, it is quicker to ask for so many extra than to score all
+_word = itemgetter(1)
 
 
 class Shares(Protocol):
-    """For one context: p(word) = keep * p_below(word) + extra(word)."""
+    """For one context: p(word) = keep * p_below(word) + unit * weight(word)."""
 
     keep: float
+    unit: float
 
-    def extra(self, word: str, default: float, /) -> float:
+    def weight(self, word: str, default: float, /) -> float:
         """As `dict.get`."""
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
-        """Words with an extra that may be offered: those that could be in the top `k`, or all."""
+        """Words with a weight that may be offered: those that could be in the top `k`, or all."""
 
     def written(self, candidate: Candidate) -> str:
-        """How to write a word that has an extra."""
+        """How to write a word that has a weight."""
 
 
 class Mixture(ABC):
@@ -46,20 +47,27 @@ class Mixture(ABC):
         if shares is None:
             return self.below.best(context, prefixes, k)
         own = shares.words(prefixes, k)
-        asked = k if len(own) <= _FEW else 2 * k + 2
+        asked = k if len(own) <= _FEW else k + _FEW
         found = self.below.best(context, prefixes, asked)
-        mixed = self._mixed(found, shares)
+        if not own:
+            return self._mixed(found, shares)
+        keep, unit, weight = shares.keep, shares.unit, shares.weight
+
+        def mixed(candidate: Candidate) -> float:
+            return keep * candidate[0] + unit * weight(candidate[1], 0)
+
+        ranked = sorted(found, key=mixed, reverse=True)[:k]
+        if len(found) == asked:
+            # No other word scores more below than the last one found, so most can't get in.
+            gap = (mixed(ranked[-1]) - keep * found[-1][0]) / unit
+            own = [word for word in own if weight(word, 0) >= gap]
         if own:
-            seen = {candidate[1] for candidate in found}
-            own = [word for word in own if word not in seen]
-            if len(found) == asked > k:
-                # No other word scores more below than the last one found, so most can't get in.
-                gap = sorted(mixed)[-k][0] - shares.keep * found[-1][0]
-                own = [word for word in own if shares.extra(word, 0) >= gap]
-            if own:
-                mixed += self._mixed(self.below.score(context, own), shares)
-            mixed.sort(key=_probability, reverse=True)
-        return mixed[:k]
+            seen = {*map(_word, found)}
+            if own := [word for word in own if word not in seen]:
+                ranked = sorted(ranked + self.below.score(context, own), key=mixed, reverse=True)[
+                    :k
+                ]
+        return self._mixed(ranked, shares)
 
     def score(self, context: Context, words: Sequence[str]) -> list[Candidate]:
         shares, found = self.shares(context), self.below.score(context, words)
@@ -73,17 +81,19 @@ class Mixture(ABC):
         others = {word: shares.keep * share for word, share in below.others.items()}
         for word in shares.words(("",), None):
             if (id := self.vocabulary.id(word)) >= 0:
-                known[id] += shares.extra(word, 0)
+                known[id] += shares.unit * shares.weight(word, 0)
             else:
-                others[word] = others.get(word, 0) + shares.extra(word, 0)
+                others[word] = others.get(word, 0) + shares.unit * shares.weight(word, 0)
         return Distribution(known, others)
 
     def _mixed(self, found: list[Candidate], shares: Shares) -> list[Candidate]:
-        keep, extra_of, new, mixed = shares.keep, shares.extra, tuple.__new__, []
+        keep, unit, weight = shares.keep, shares.unit, shares.weight
+        new, mixed = tuple.__new__, []
         for candidate in found:
             probability, word, written, source, order, count = candidate
             probability *= keep
-            if extra := extra_of(word, 0):
+            if extra := weight(word, 0):
+                extra *= unit
                 written = shares.written(candidate)
                 source = self.source if extra > probability else source
                 probability += extra

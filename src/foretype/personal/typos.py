@@ -1,73 +1,80 @@
 """What a typist may have meant: beginnings of known words that are close to what was typed."""
 
 import functools
-import heapq
 import unicodedata
-from bisect import bisect_left
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from foretype import jit
 from foretype.ngram.vocabulary import Vocabulary
+from foretype.personal.edits import HIGH, KIND, LAST, LOW, SLIP, WHOLE, find_edits
 
-_LETTERS = 48  # tried at each place, the commonest first: a large vocabulary has stray scripts
+_MOST_EDITS = 1000
+_STROKES = str.maketrans("øłđħı", "oldhi")
+
+
+class Edits(NamedTuple):
+    """Ranges of word ids, a row each, that one wrong, missing, extra or swapped letter gives."""
+
+    slips: NDArray[np.int64]  # see `edits.SLIP`
+    words: NDArray[np.int64]  # the edit gives the whole word
+    beginnings: NDArray[np.int64]  # it gives their beginning
 
 
 class Speller:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._branches = functools.lru_cache(1 << 13)(self._find_branches)
+    def __init__(self, vocabulary: Vocabulary, *, compile: bool = True) -> None:
+        self.vocabulary = vocabulary
         self.accented = functools.lru_cache(1 << 14)(self._find_accented)
         self.edited = functools.lru_cache(1 << 12)(self._find_edited)
+        self._accents = functools.lru_cache(1 << 12)(self._find_accents)
+        self._find: Callable[..., int] = _compiled_search() if compile else find_edits
 
     def _find_accented(self, typed: str) -> tuple[str, ...]:
         """Beginnings that are `typed` with apostrophes or accents added."""
         if not typed:
             return ()
-        begins, last, found = self._vocabulary.begins, typed[-1], []
+        begins, last, found = self.vocabulary.begins, typed[-1], []
         heads = [typed[:-1], *self.accented(typed[:-1])]
         for head in heads + [f"{head}'" for head in heads if head and begins(f"{head}'")]:
             if head + last != typed and begins(head + last):
                 found.append(head + last)
-            found += [head + one for one in self._accents(head) if _base(one) == last != one]
+            found += self._accents(head).get(last, ())
         return tuple(found)
 
-    def _accents(self, head: str) -> list[str]:
-        if len(head) < 2:  # many, and asked for often
-            return [letter for letter, _, _ in self._branches(head)]
-        return [letter for letter, _, _ in self._vocabulary.branches(head, "\x80")]
+    def _find_accents(self, head: str) -> dict[str, list[str]]:
+        """`head` with each accented letter that follows it, by the letter without its accent."""
+        found: dict[str, list[str]] = {}
+        for letter, _, _ in self.vocabulary.branches(head, "\x80"):
+            # Unicode does not decompose the letters with a stroke.
+            if (base := unicodedata.normalize("NFD", letter)[0].translate(_STROKES)) != letter:
+                found.setdefault(base, []).append(head + letter)
+        return found
 
-    def slipped(self, typed: str) -> tuple[str, ...]:
-        """Those of `edited` that the commonest slips explain: a swap, or a doubled letter."""
-        tries = set()
-        for at in range(1, len(typed)):
-            head, one, two, tail = typed[: at - 1], typed[at - 1], typed[at], typed[at + 1 :]
-            tries.add(head + one + tail if one == two else head + two + one + tail)
-            tries.add(head + one + one + two + tail)
-        return tuple(one for one in self.edited(typed) if one in tries and one != typed[:-1])
+    def _find_edited(self, typed: str) -> Edits:
+        found = np.empty((_MOST_EDITS, 4), np.int64)
+        rows = found[: self._find(*self._words, _code_points(typed), found)].tolist()
+        spans = (
+            [(row[LOW], row[HIGH]) for row in rows if row[KIND] == SLIP],
+            [(row[LOW], row[LOW] + 1) for row in rows if row[WHOLE]],
+            [(row[LOW], row[HIGH]) for row in rows if row[KIND] != LAST],
+        )
+        return Edits(*(np.array([*set(one)], np.int64).reshape(-1, 2) for one in spans))
 
-    def _find_edited(self, typed: str) -> tuple[str, ...]:
-        """Beginnings one wrong, missing, extra or swapped letter away from `typed`."""
-        vocabulary, words, found = self._vocabulary, self._vocabulary.words, []
-        for at in range(len(typed)):
-            head, rest, after = typed[:at], typed[at:], typed[at + 1 :]
-            tries = head + after, head + after[:1] + rest[0] + after[1:]
-            found += [one for one in tries if vocabulary.begins(one)]
-            branches = self._branches(head)
-            if not branches:
-                break
-            for letter, low, high in branches:
-                for one in (head + letter + rest, head + letter + after):
-                    if words[bisect_left(words, one, low, high - 1)].startswith(one):
-                        found.append(one)
-        return tuple(set(found) - {typed})
-
-    def _find_branches(self, head: str) -> list[tuple[str, int, int]]:
-        branches = self._vocabulary.branches(head, "'" if head else "A")
-        return heapq.nlargest(_LETTERS, branches, key=lambda branch: branch[2] - branch[1])
+    @functools.cached_property
+    def _words(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        letters = _code_points(f"\n{self.vocabulary.lines}\n")
+        starts = np.flatnonzero(letters == ord("\n"))[: len(self.vocabulary)] + 1
+        return letters, starts.astype(np.int32)
 
 
-@functools.lru_cache(1 << 12)
-def _base(letter: str) -> str:
-    """`letter` without its accent. Unicode does not decompose those with a stroke."""
-    return unicodedata.normalize("NFD", letter)[0].translate(_STROKES)
+def _code_points(text: str) -> NDArray[np.int32]:
+    return np.frombuffer(text.encode("utf-32-le"), "<i4")
 
 
-_STROKES = str.maketrans("øłđħı", "oldhi")
+@functools.cache
+def _compiled_search() -> Any:
+    text, starts, found = _code_points(""), np.zeros(1, np.int32), np.zeros((1, 4), np.int64)
+    return jit.specialised(find_edits, text, starts, text, found)

@@ -1,6 +1,15 @@
 """Capitals: giving a word those that its place, or the typed letters, call for."""
 
+import functools
 from collections.abc import Callable
+from pathlib import Path
+
+
+@functools.cache
+def english_capitals() -> frozenset[str]:
+    """The words that built-in English writes with capitals, so written."""
+    path = Path(__file__).parents[1] / "data" / "capitals.txt"
+    return frozenset(path.read_text(encoding="utf-8").split())
 
 
 def capitalise(word: str) -> str:

@@ -7,6 +7,7 @@ and typing remembers the chunks that it has seen.
 import functools
 import unicodedata
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 import regex
 
@@ -32,7 +33,7 @@ _DOMAINS = (
 )
 _REST = rf"(?:[^\s\x00-\x20<>\"“”]*[{_LETTER}\p{{N}}/=])?"  # leaves the sentence its punctuation
 _ADDRESS = (
-    rf"(?<![a-zA-Z0-9])(?:(?i:[a-z]{{2,10}}://|www\.(?=[a-z0-9])|mailto:){_REST}"
+    rf"(?<![a-zA-Z0-9])(?:(?i:[a-z]{{2,10}}://|www\.(?=[a-z0-9])|mailto:(?=\w)){_REST}"
     rf"|{_START}[{_START}\p{{M}}_.%+'’\-]{{0,63}}+@[\w\-]++(?:\.[\w\-]++)*+"
     rf"|(?:[a-zA-Z0-9][a-zA-Z0-9\-]{{0,62}}+\.){{1,6}}"
     rf"(?:(?:{_DOMAINS}|COM|ORG|NET)(?!\w)(?:[/?#:]{_REST})?|[a-z]{{2,12}}/{_REST})"
@@ -49,6 +50,7 @@ _ABBREVIATED = r"(?<=(?<![\w'’])(?:Mr|Mrs|Ms|Dr|St|vs|\p{L}\.\p{L}))\.(?!\.)"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}'’{_INVISIBLE}]*+")
 _ENDS_UNSPACED = regex.compile(rf"{_UNSPACED}\p{{M}}*$", regex.V1)
 _IS_EMOTICON = regex.compile(_EMOTICON)
+_digits = itemgetter(Token._fields.index("digits"))
 _SAME_MARKS = str.maketrans("“”„«»‘–。！？，", '"""""\'—.!?,')
 _KINDS = (
     dict.fromkeys(".!?؟।", t.ENDER)
@@ -71,7 +73,7 @@ class Tokeniser:
 
     def split(self, text: str) -> list[str]:
         """The pieces of `text` that `token` takes, and a "\\n" for each line break."""
-        return self._find(text)
+        return self._find(text, concurrent=False)  # else it gives up the GIL for each piece
 
     def token(self, piece: str) -> Token:
         if piece.isalpha() or _WORD.fullmatch(piece):
@@ -103,9 +105,9 @@ class Tokeniser:
 
     def mask_numbers(self, tokens: list[Token]) -> list[Token]:
         """`tokens` with a placeholder for each phone or card number."""
-        digits = [token.digits for token in tokens]
-        if sum(digits) < t.LONG_NUMBER:
+        if sum(map(_digits, tokens)) < t.LONG_NUMBER:
             return tokens
+        digits = [*map(_digits, tokens)]
         kinds, ids = [token.kind for token in tokens], range(len(tokens))
         masked, at = [], 0
         while at < len(tokens):
@@ -120,7 +122,7 @@ class Tokeniser:
         return _placeholder("" if self.recipe.remove_numbers else t.NUMBER)
 
     def _chunk(self, chunk: str) -> Sequence[Token]:
-        return tuple(map(self.token, self._find(chunk)))
+        return tuple(map(self.token, self.split(chunk)))
 
     def _word(self, piece: str) -> Token:
         if len(piece) > LONGEST_WORD:
@@ -129,7 +131,8 @@ class Tokeniser:
         digits = 0 if piece.isalpha() else sum(map(str.isdigit, piece))
         dropped = word in self._stopwords or (digits and recipe.remove_numbers)
         written = plain(piece.lower() if recipe.lowercase else piece)
-        return Token("" if dropped else word, written, t.WORD, digits * recipe.placeholders)
+        fields = "" if dropped else word, written, t.WORD, digits * recipe.placeholders
+        return tuple.__new__(Token, fields)
 
     def _mark(self, piece: str) -> Token:
         mark = piece[0].translate(_SAME_MARKS)
@@ -157,7 +160,8 @@ def _placeholder(word: str) -> Token:
 def _pattern(links: bool, tweets: bool, alphanumeric: bool) -> "regex.Pattern[str]":
     """Each alternative captures the piece that stands for its token."""
     pieces = [
-        r"(\n|[A-Za-z]++(?=[,.!?]?(?:\s|$)))",  # most chunks: no need to try the rest
+        # Most chunks are a plain word and a plain mark, for which the rest need not be tried.
+        r'(\n|[A-Za-z]++(?=[,.!?;:")]*+(?:\s|$))|(?:[,!?")]|(?<=[a-z]{3})\.)(?=\n))',
         f"({_ADDRESS})" if links else "",
         f"({_HANDLE})" if links or tweets else "",
         f"({_HASHTAG}|{_EMOTICON})" if tweets else "",

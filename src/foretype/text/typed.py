@@ -10,7 +10,6 @@ from foretype.text.case import styler
 from foretype.text.tokeniser import LONGEST_WORD, Tokeniser
 
 REACH = 400  # characters before the word in which its n-gram context is sought
-_ENOUGH = MAX_ORDER + 3  # tokens: a context, and the start of a spaced number that it may cut
 # Tokenised with one more letter, a text ends in the word that is being typed, even if that is
 # empty or stops at an apostrophe. So typing needs no second definition of a word.
 _NEXT = "q"
@@ -58,13 +57,14 @@ class Reader:
         tokeniser = self.tokeniser
         line = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
         chunks = (line + _NEXT).split()
-        tokens = list(tokeniser.chunk(chunks.pop())[:-1])
-        kept = 0
-        while chunks and kept < _ENOUGH:
-            earlier = tokeniser.chunk(chunks.pop())
-            tokens[:0] = earlier
-            if earlier and earlier[0].word:
-                kept += 1
+        tokens, kept = [*tokeniser.chunk(chunks.pop())[:-1]], 0
+        # Go back until there is a whole context, not counting what may be part of a number.
+        while chunks and kept < MAX_ORDER - 1:
+            if earlier := tokeniser.chunk(chunks.pop()):
+                tokens[:0] = earlier
+                word, _, kind, digits = earlier[0]
+                if word and kind <= t.MARK and not digits:
+                    kept += 1
         opens = not chunks and len(line) < REACH
         fresh = [t.LINE_START] if tokeniser.recipe.line_markers else []
         words = fresh.copy() if opens else []

@@ -1,6 +1,5 @@
 """Choosing a corpus's vocabulary: which words it has, their final ids, and their capitals."""
 
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +9,11 @@ from foretype.corpus.encode import LEAD, Encoded
 from foretype.corpus.lexicon import BREAK, Lexicon
 from foretype.errors import Error
 from foretype.jit import kernel
-from foretype.ngram.model import BUILT_IN
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.recipe import Recipe
 from foretype.shelf import Shelf
 from foretype.text import tokens as t
-from foretype.text.case import uncapitalise
+from foretype.text.case import english_capitals, uncapitalise
 
 # Each distinct word brings `order` n-grams, which take more room than this. So the limit that it
 # sets on the vocabulary never touches a corpus that fits whole.
@@ -108,15 +106,10 @@ def _spellings(lexicon: Lexicon, pieces: Any, folded: Any, run: Any, uses: Any) 
     # Where a word has only ever opened a sentence, its capital says nothing, unless English
     # writes it so anyway.
     for word in np.flatnonzero(only_opens).tolist():
-        if spellings[word] not in _english_capitals():
+        if spellings[word] not in english_capitals():
             spellings[word] = uncapitalise(spellings[word])
     spellings[spellings == folded[np.flatnonzero(np.diff(run, prepend=-1))]] = ""
     return spellings
-
-
-@functools.cache
-def _english_capitals() -> frozenset[str]:
-    return frozenset(BUILT_IN.with_name("capitals.txt").read_text(encoding="utf-8").split())
 
 
 @kernel
