@@ -52,6 +52,15 @@ def test_keys_moved_back_are_those_that_their_new_positions_would_have(tiny):
     assert network.cache[0, :, :, :70] == pytest.approx(expected, abs=1e-4)
 
 
+def test_saved_entries_come_back_within_rounding(tiny):
+    network = network_of(tiny())
+    network.read([*range(50)], 0)
+    expected, saved = network.cache.copy(), network.save(10, 50)
+    network.read([*range(100, 130)], 10)
+    network.restore(saved, 10, 30)
+    assert network.cache == pytest.approx(expected, rel=2**-8)
+
+
 def test_rounding_is_within_half_a_step_and_copes_with_zeros():
     rows = np.random.default_rng(2).normal(size=(5, 200)).astype(np.float32)
     rows[0] = 0

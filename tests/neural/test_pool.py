@@ -27,6 +27,12 @@ class Echo:
     def move_back(self, start, end, distance):
         self.cache[..., start - distance : end - distance, :] = self.cache[..., start:end, :].copy()
 
+    def save(self, start, end):
+        return self.cache[..., start:end, :].copy()
+
+    def restore(self, saved, start, length):
+        self.cache[..., start : start + length, :] = saved[..., :length, :]
+
 
 @pytest.fixture
 def pool():
@@ -76,7 +82,7 @@ def test_deleting_just_after_the_window_slid_reads_nothing_again(pool):
     assert {cost(pool, text[:end]) for end in range(CAPACITY, 0, -1)} == {1}
 
 
-@pytest.mark.parametrize(("typists", "length"), [(6, 600), (16, 60)])
+@pytest.mark.parametrize(("typists", "length"), [(8, 600), (16, 60)])
 def test_typists_who_take_turns_each_keep_their_cache(pool, typists, length):
     texts = [[100 + seed, *prose(length, seed)] for seed in range(typists)]
     costs = [cost(pool, text[:end]) for end in range(1, length) for text in texts]

@@ -1,5 +1,6 @@
 """A loaded language model: text in, the next token's probabilities out."""
 
+import functools
 import re
 import threading
 from pathlib import Path
@@ -24,6 +25,7 @@ The mayor said Tuesday that the city would wait for the report.
 lol i know right? can't wait to see you guys tonight!
 I've been meaning to write about this for a while, but life got in the way.
 """
+_FORECASTS = 24  # to remember: those of several typists, and of the phrases they are offered
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 _loaded: "WeakValueDictionary[Path, LanguageModel]" = WeakValueDictionary()
@@ -31,7 +33,7 @@ _loading = threading.Lock()
 
 
 class Forecast(NamedTuple):
-    probabilities: Floats  # by token
+    probabilities: Floats  # by token; the caller may not change them
     spaced: bool  # whether the next word's first token carries a space
     seen: int  # tokens of text that it rests on
 
@@ -44,8 +46,9 @@ class LanguageModel:
         prompt = [shape.first_token, *self.pieces.encode(PROMPT)]
         self.network = Network(folder, shape, len(prompt) + CAPACITY)
         self._pool = Pool(self.network, prompt)
+        self.forecast = functools.lru_cache(_FORECASTS)(self._forecast)
 
-    def forecast(self, text: str) -> Forecast:
+    def _forecast(self, text: str) -> Forecast:
         """What follows `text`, which ends where a word may begin."""
         text = tidy(text)
         tokens = self.pieces.encode(text.removesuffix(" "))

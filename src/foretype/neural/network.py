@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from numpy.typing import NDArray
 
 from foretype.neural.checkpoint import Floats, Shape
 from foretype.neural.store import DATA, GRAPH
@@ -16,7 +17,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _MOST_THREADS = 4  # a pass waits on memory, and a few cores use up its bandwidth
-_BATCH = 64  # tokens in a pass: more are no quicker, and their scratch memory is never given back
+_BATCH = 64  # tokens in a pass: more are no quicker, and need more scratch memory
+
+Saved = NDArray[np.uint16]  # cache entries as bfloat16, the precision that models are trained at
 
 
 class Network:
@@ -25,6 +28,7 @@ class Network:
     def __init__(self, folder: Path, shape: Shape, capacity: int) -> None:
         onnxruntime.disable_telemetry_events()  # if the host program had already started it
         options = onnxruntime.SessionOptions()
+        options.enable_cpu_mem_arena = False  # it would keep the scratch memory of the longest pass
         options.intra_op_num_threads = _threads()
         # Threads that spin for long burn the battery, and on a busy machine hold each other up.
         options.add_session_config_entry("session.intra_op.spin_duration_us", "30")
@@ -73,6 +77,21 @@ class Network:
             a, b = np.split(keys[:, source], 2, axis=-1)
             keys[:, target] = np.concatenate([a * cos + b * sin, b * cos - a * sin], axis=-1)
             values[:, target] = values[:, source]
+
+    def save(self, start: int, end: int) -> Saved:
+        """A copy of some of the cache's entries."""
+        entries = self.cache[..., start:end, :].view(np.uint32)
+        # Mapped by itself, so that its memory goes back to the system as soon as it is dropped.
+        saved = np.frombuffer(mmap.mmap(-1, entries.nbytes // 2, access=mmap.ACCESS_COPY), "u2")
+        saved = saved.reshape(entries.shape)
+        for layer, copy in zip(entries, saved, strict=True):
+            copy[:] = (layer + 0x8000) >> 16
+        return saved
+
+    def restore(self, saved: Saved, start: int, length: int) -> None:
+        """Put the first `length` of the `saved` entries into the cache, from `start` on."""
+        entries = self.cache[..., start : start + length, :].view(np.uint32)
+        np.left_shift(saved[..., :length, :], 16, out=entries, dtype=np.uint32)
 
     def _embed(self, tokens: Sequence[int]) -> Floats:
         rows = self._embedding.take(tokens, axis=0).astype(np.float32)

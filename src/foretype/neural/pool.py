@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foretype.neural.checkpoint import Floats
-from foretype.neural.network import Network
+from foretype.neural.network import Network, Saved
 
 # All in tokens.
 WINDOW = 256  # a text up to this long is read whole
@@ -20,7 +20,7 @@ CAPACITY = WINDOW + 32  # it slides only here, so a phrase's look-ahead never sl
 KEPT = 192  # what a longer text's window slides back to, or starts from
 LEAST = 96  # what deleting may shrink it to, before it is read afresh
 SOUGHT = CAPACITY + 64  # the end of a text, in which its window's start is looked for
-POOLED = 5 * CAPACITY  # in all the caches that are set aside
+POOLED = 7 * CAPACITY  # in all the caches that are set aside
 _SLIGHT = 16  # an end that isn't worth setting aside: a deleted word, a phrase's look-ahead
 _MOST_CACHES = 16
 
@@ -30,7 +30,7 @@ Tokens = NDArray[np.int64]
 class _Cache(NamedTuple):
     tokens: Tokens  # those after the prompt
     slid: bool  # whether its entries were made with earlier tokens in view
-    entries: Floats | None  # None if they are in the network's own cache
+    entries: Saved | None  # None if they are in the network's own cache
 
 
 class _Match(NamedTuple):
@@ -87,17 +87,15 @@ class Pool:
             self._set_aside(active, 0)
         if cache.entries is not None:
             self._active = _EMPTY
-            self._entries(length)[:] = cache.entries[..., :length, :]
+            self._network.restore(cache.entries, self._base, length)
         return start, length, cache.slid
 
     def _set_aside(self, cache: _Cache, rank: int) -> None:
-        self._aside.insert(rank, cache._replace(entries=self._entries(len(cache.tokens)).copy()))
+        entries = self._network.save(self._base, self._base + len(cache.tokens))
+        self._aside.insert(rank, cache._replace(entries=entries))
         del self._aside[_MOST_CACHES:]
         while sum(len(other.tokens) for other in self._aside) > POOLED:
             self._aside.pop()
-
-    def _entries(self, length: int) -> Floats:
-        return self._network.cache[..., self._base : self._base + length, :]
 
 
 def _matches(cache: _Cache, text: Tokens) -> list[_Match]:
