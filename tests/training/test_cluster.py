@@ -3,9 +3,9 @@ import pytest
 from reference import random_lines
 
 import foretype
-from foretype import cluster
 from foretype.corpus import encode
 from foretype.training import shards
+from foretype.work import cluster
 
 distributed = pytest.importorskip("distributed")
 

@@ -11,13 +11,13 @@ import pytest
 from reference import bare, count_ngrams, random_lines
 
 import foretype
-from foretype import crew
 from foretype.corpus import encode, lexicon
 from foretype.ngram import writer
 from foretype.ngram.tables import ngrams_of
 from foretype.recipe import make_recipe
 from foretype.text.tokeniser import Tokeniser
 from foretype.training import shards
+from foretype.work import crew
 
 TEXT = "The café is open.\nWe like the café, don't we?\n"
 

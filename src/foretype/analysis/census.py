@@ -9,12 +9,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from foretype.corpus.encode import LEAD, Block
-from foretype.crew import Crew
 from foretype.ngram.count import Ints, Level, count_levels
 from foretype.progress import Progress
 from foretype.text.tokens import LINE_START, is_word
 from foretype.training.shards import SHARD, Shard, deal
 from foretype.training.words import Words
+from foretype.work.crew import Crew
 
 ORDER = 4
 Top = list[tuple[int, tuple[int, ...]]]  # counts and word ids, most frequent first

@@ -13,7 +13,6 @@ from foretype.corpus.encode import Block, encode
 from foretype.corpus.sampling import select
 from foretype.corpus.sources import Source, find_sources
 from foretype.corpus.streams import Advance, unwatched
-from foretype.crew import hire
 from foretype.errors import Error
 from foretype.files import PathLike, check_output
 from foretype.ngram.model import Model
@@ -23,6 +22,7 @@ from foretype.recipe import Recipe, make_recipe
 from foretype.text.wordlists import stopwords
 from foretype.training.train import READING
 from foretype.training.words import choose_words
+from foretype.work.crew import hire
 
 MAX_TOP = 1000
 COVERAGE = (50, 90, 95)  # percent

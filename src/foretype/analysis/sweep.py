@@ -20,16 +20,16 @@ from foretype.corpus.sampling import select
 from foretype.corpus.source import Texts
 from foretype.corpus.sources import Source, find_sources
 from foretype.corpus.streams import Advance, unwatched
-from foretype.crew import Crew, hire
 from foretype.errors import Error
 from foretype.files import PathLike, check_output
 from foretype.predictor.loading import load
 from foretype.progress import Progress, silent
 from foretype.recipe import Recipe, make_recipe
-from foretype.shelf import Shelf
 from foretype.text.wordlists import with_lists
 from foretype.training.build import build
 from foretype.training.train import READING
+from foretype.work.crew import Crew, hire
+from foretype.work.shelf import Shelf
 
 MAX_MODELS = 500
 HOLDOUT = 0.05

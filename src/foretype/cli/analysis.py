@@ -47,7 +47,7 @@ def evaluate(
     loading: dict[str, Any],
 ) -> None:
     """Score a model, or compare several, on text that they were not trained on."""
-    from foretype.crew import cores
+    from foretype.work.crew import cores
 
     if loading.get("neural") or loading.get("personal"):
         processes = 1  # ONNX Runtime's threads and SQLite's locks do not survive a fork

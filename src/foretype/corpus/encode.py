@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from foretype.corpus.lexicon import BREAK, Encoder, Lexicon
 from foretype.corpus.sampling import select
 from foretype.corpus.sources import Source
-from foretype.crew import Crew, cores
 from foretype.progress import Progress, silent
 from foretype.recipe import MAX_ORDER, Recipe
-from foretype.shelf import Shelf
+from foretype.work.crew import Crew, cores
+from foretype.work.shelf import Shelf
 
 LEAD = MAX_ORDER - 1
 BLOCK = 1 << 20  # codes

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from foretype.crew import cores
 from foretype.jit import kernel
 from foretype.ngram.writer import Ints
+from foretype.work.crew import cores
 
 _BUCKET = 1 << 17  # rows that sort within the processor's cache
 _BIN_BITS = 16

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foretype.corpus.encode import Encoded
-from foretype.crew import RESERVED, Crew
 from foretype.errors import Error
 from foretype.files import PathLike
 from foretype.ngram.count import Ints
@@ -24,6 +23,7 @@ from foretype.training import steps
 from foretype.training.shards import Shard, deal
 from foretype.training.sizing import Sizer
 from foretype.training.words import Words, choose_words
+from foretype.work.crew import RESERVED, Crew
 
 
 def build(

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foretype.corpus.encode import BLOCK, LEAD, Block
-from foretype.crew import Crew
 from foretype.jit import kernel
 from foretype.ngram.count import Ints
 from foretype.progress import Progress
-from foretype.shelf import Shelf
 from foretype.text.tokens import LINE_END, LINE_START
 from foretype.training.words import Words
+from foretype.work.crew import Crew
+from foretype.work.shelf import Shelf
 
 SHARD = 1 << 17  # records: the work on so many stays in the processor's cache
 _MOST_SHARDS = 1000  # about; each is read in one piece from each pile

@@ -17,8 +17,8 @@ from foretype.ngram.methods import TALLIED, Floats, Method, Successors
 from foretype.ngram.prune import MERITS, Cut, Mask, Merits
 from foretype.ngram.writer import Rows
 from foretype.recipe import Recipe
-from foretype.shelf import Shelf
 from foretype.training.shards import Shard
+from foretype.work.shelf import Shelf
 
 
 class Job(NamedTuple):

@@ -8,13 +8,13 @@ from typing import Any
 
 from foretype.corpus.encode import encode
 from foretype.corpus.sources import find_sources
-from foretype.crew import hire
 from foretype.errors import Error
 from foretype.files import PathLike, check_output
 from foretype.progress import Progress, silent
 from foretype.recipe import Recipe, make_recipe
 from foretype.text.wordlists import with_lists
 from foretype.training.build import build
+from foretype.work.crew import hire
 
 READING = ("encoding", "column", "include", "join_lines")
 

@@ -11,9 +11,9 @@ from foretype.errors import Error
 from foretype.jit import kernel
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.recipe import Recipe
-from foretype.shelf import Shelf
 from foretype.text import tokens as t
 from foretype.text.case import english_capitals, uncapitalise
+from foretype.work.shelf import Shelf
 
 # Each distinct word brings `order` n-grams, which take more room than this. So the limit that it
 # sets on the vocabulary never touches a corpus that fits whole.

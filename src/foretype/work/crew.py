@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from foretype.errors import Error
 from foretype.files import PathLike
 from foretype.recipe import parse_size
-from foretype.shelf import Shelf
+from foretype.work.shelf import Shelf
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -76,7 +76,7 @@ def hire(
             raise Error(f"Can't make a folder in {temp_dir}: {error.strerror}.") from error
         folder = Path(stack.enter_context(temporary)).resolve()
         if cluster:
-            from foretype.cluster import connect
+            from foretype.work.cluster import connect
 
             submit, size = stack.enter_context(connect(cluster, folder))
             yield Crew(submit, size, Shelf(folder, 0), 1 << 62, remote=True)

@@ -1,0 +1,1 @@
+"""Where long jobs run and keep their arrays: threads, a memory budget, a cluster."""
