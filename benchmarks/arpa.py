@@ -7,32 +7,17 @@ an ARPA file is of tokenised text in lower case: import merges the spellings of 
 """
 
 import argparse
-import os
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from common import FORETYPE, timed
 
 from foretype.ngram.model import Model
 from foretype.ngram.tables import scores_of
 from foretype.text.tokeniser import Tokeniser
 from foretype.text.tokens import LINE_END, LINE_START, PLACEHOLDER
-
-FORETYPE = [sys.executable, "-m", "foretype"]
-
-
-def timed(*command):
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    messages = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(messages.decode())
-    wall, cpu = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-    return f"{wall:.1f} s ({cpu:.1f} s CPU, {usage.ru_maxrss / 1e6:.1f} GB)"
 
 
 def largest_difference(kenlm, binary, model, lines):

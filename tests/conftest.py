@@ -1,4 +1,5 @@
 import itertools
+import os
 import subprocess
 import sys
 
@@ -41,3 +42,10 @@ def command():
         return subprocess.run(line, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+def pytest_sessionfinish(session):
+    """In CI, everything that a test needs is installed, so a skip is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("FORETYPE_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
