@@ -7,6 +7,7 @@ NOVEL is hard-wrapped prose. --text holds a million words or more. Needs `codesp
 
 import argparse
 import itertools
+import random
 import tempfile
 import time
 from importlib import resources
@@ -22,8 +23,7 @@ TEST_WORDS = 4000
 
 
 def paragraphs(text):
-    """Each once: some topics repeat others, and unseen text must be unseen."""
-    return [*dict.fromkeys(" ".join(part.split()) for part in text.split("\n\n"))]
+    return [" ".join(part.split()) for part in text.split("\n\n")]
 
 
 def first(lines, words):
@@ -36,10 +36,11 @@ def first(lines, words):
 
 
 def learning(name, lines, folder, neural):
-    """Learn a writer's first words; score on the text that comes next."""
+    """Learn a writer's first words; score on a sample of the paragraphs after the 20,000th."""
+    later = lines[len([*first(lines, 20_000)]) :]
+    unseen = [*first(random.Random(0).sample(later, len(later)), TEST_WORDS)]
     for words in (2000, 20_000):
         learned = [*first(lines, words)]
-        unseen = [*first(lines[len(learned) :], TEST_WORDS)]
         plain = foretype.load(neural=neural, document=False, forgiving=False)
         taught = foretype.load(neural=neural, personal=folder / f"{name}{words}.db")
         taught.personal.learn(learned)
@@ -100,7 +101,8 @@ def main():
     parser.add_argument("--neural", action="store_true", help="only learning, with a neural model")
     args = parser.parse_args()
     writers = {
-        "Python's reference": paragraphs("\n\n".join(topics.values())),
+        "Python's reference": (reference := paragraphs("\n\n".join(topics.values()))),
+        "the same, each paragraph once": [*dict.fromkeys(reference)],
         "novel": paragraphs(args.novel.read_text(encoding="utf-8")),
     }
     with tempfile.TemporaryDirectory() as name:

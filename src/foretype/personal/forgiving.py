@@ -18,14 +18,13 @@ SHORTEST = 3  # letters, for edits
 _PENALTIES = SLIP, WHOLE_WORD, BEGINNING  # in the order of `Edits`
 _LIFT = 100  # a context seldom makes a word more than this many times likelier
 _NOWHERE = Context("", 0, (), False)
-_OWN = 8  # learned words that are tried for each edit
 
 
 class ForgivingLayer:
     def __init__(
         self, below: Layer, ngram: NgramLayer, learned: Callable[[], Speller] | None = None
     ) -> None:
-        """`learned` gives the speller of the user's own words, as they stand."""
+        """`learned` gives the speller of the words that the user has taught it."""
         self._below, self._ngram, self._learned = below, ngram, learned
         self._speller = Speller(ngram.model.vocabulary, compile=ngram.compiled)
         self._accented = functools.lru_cache(1 << 14)(self._find_accented)
@@ -71,17 +70,14 @@ class ForgivingLayer:
             if len(spans):
                 for candidate in self._ngram.best_in(context, spans, k):
                     penalties.setdefault(candidate[1], penalty)
-        found = self._below.score(context, [*penalties])
-        ranked = [(penalties[candidate[1]] * candidate[0], candidate) for candidate in found]
         if self._learned:
             speller = self._learned()
             for penalty, spans in zip(_PENALTIES, speller.edited(typed), strict=True):
-                own = (speller.vocabulary.words[low:high] for low, high in spans.tolist())
-                # Asked for as prefixes, so that a word that must not be offered yet is not.
-                if unknown := [w for run in own for w in run[:_OWN] if self._ngram.id(w) < 0]:
-                    found = self._below.best(context, _disjoint(unknown), k)
-                    ranked += [(penalty * candidate[0], candidate) for candidate in found]
-        return ranked
+                for low, high in spans.tolist():
+                    for word in speller.vocabulary.words[low : min(high, low + k)]:
+                        penalties.setdefault(word, penalty)
+        found = self._below.score(context, [*penalties])
+        return [(penalties[candidate[1]] * candidate[0], candidate) for candidate in found]
 
 
 def _plausible(typed: str, speller: Speller) -> tuple[str, ...]:

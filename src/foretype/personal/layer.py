@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from foretype.layer import Candidate, Layer
 from foretype.ngram.layer import NgramLayer
+from foretype.ngram.vocabulary import Vocabulary
 from foretype.personal import passages
 from foretype.personal.memory import Memory, weight_at
 from foretype.personal.mixture import Mixture
@@ -55,7 +56,7 @@ class _View:
         self.memory, self.revision, self.lock = memory, memory.revision, store.lock
         blocked = frozenset(form for word in store.blocked() for form in (word, f"{word}'s"))
         self.wishes = blocked, store.shortcuts()
-        self.sorted, self.speller = memory.sorted, memory.speller
+        self.sorted = memory.sorted
         # By word id, the occasions that it waits for. Only new words have to be looked up.
         waits = old.waits if old and old.memory is memory else np.zeros(0)
         new = [
@@ -91,6 +92,12 @@ class _View:
         return [self.sorted.words[low + at] for at in best.tolist()]
 
     @functools.cached_property
+    def speller(self) -> Speller:
+        """For the words that may be offered, and that the model's own speller can't find."""
+        words = map(self.memory.words.__getitem__, np.flatnonzero(self.offered & (self.waits > 1)))
+        return Speller(Vocabulary(sorted(words), []))
+
+    @functools.cached_property
     def _by_letter(self) -> NDArray[np.float64]:
         return self.unigrams[[*map(self.memory.ids.__getitem__, self.sorted.words)]]
 
@@ -111,10 +118,11 @@ class _Shares:
         return self._successors.get(word, 0) + self._left * self._unigram(word, 0) or default
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
-        found = dict.fromkeys([word for word in self._successors if word.startswith(prefixes)])
+        most = k and k + 2
+        found = [word for word in self._successors if word.startswith(prefixes)][:most]
         for prefix in prefixes:
-            found.update(dict.fromkeys(self._view.commonest(prefix, k and k + 3)))
-        return [*found]
+            found += self._view.commonest(prefix, most)
+        return [*dict.fromkeys(found)]
 
     def written(self, candidate: Candidate) -> str:
         memory = self._view.memory

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from foretype.jit import helper, kernel
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.personal.passages import parse
-from foretype.personal.typos import Speller
 from foretype.text.tokens import LINE_START, fold, is_word
 
 DEPTH = 3  # the longest context
@@ -47,7 +46,6 @@ class Memory:
         self.added: dict[str, str] = {}
         self.revision = 0
         self.sorted = Vocabulary([], [])  # the words, for prefixes
-        self.speller = Speller(self.sorted)
         self._pieces = defaultdict[str, int](itertools.count().__next__)  # as passages write them
         self._piece_words: list[int] = []
         self._piece_uses = np.zeros(0, np.int64)
@@ -86,9 +84,11 @@ class Memory:
     def successors(
         self, context: tuple[str, ...], offered: NDArray[np.bool_]
     ) -> tuple[float, dict[str, float]]:
-        """What is left for shorter contexts, and each following word's probability."""
+        """What is left for shorter contexts, and each following word's probability, best first."""
         ids = np.array([self.ids.get(word, -1) for word in context[: -DEPTH - 1 : -1]], np.int32)
         keep, found, shares = _successors(self._chains, self.size, ids, offered)
+        best = np.argsort(-shares, kind="stable")
+        found, shares = found[best], shares[best]
         words = map(self.words.__getitem__, found.tolist())
         return keep, dict(zip(words, shares.tolist(), strict=True))
 
@@ -119,7 +119,6 @@ class Memory:
             self._chains = _Chains(_padded(tokens_, room), _padded(links, room), heads)
         if new:
             self.sorted = Vocabulary(sorted([*self.sorted.words, *filter(is_word, new)]), [])
-            self.speller = Speller(self.sorted)
 
 
 def _padded(array: NDArray[Any], length: int) -> NDArray[Any]:
