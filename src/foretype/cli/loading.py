@@ -20,8 +20,10 @@ def _option(name: str, kind: Any, about: str, flags: str = "", **details: Any) -
     return option(name, kind, None, flags, help=about, rich_help_panel="Predictor", **details)
 
 
-def personal_option(about: str) -> Any:
-    return _option("personal", str | None, about, metavar="[PATH]")
+def personal_option(about: str, **details: Any) -> Any:
+    return option(
+        "personal", str | None, None, "--personal", help=about, metavar="[PATH]", **details
+    )
 
 
 load_options = group(
@@ -33,7 +35,10 @@ load_options = group(
             "Add a neural model: SmolLM2-135M, or a Hugging Face name or a folder.",
             metavar="[NAME]",
         ),
-        personal_option("Use what was learned: the default personal store, or this one."),
+        personal_option(
+            "Use what was learned: the default personal store, or this one.",
+            rich_help_panel="Predictor",
+        ),
         _option("allow_offensive", bool | None, "Offer slurs and obscenities too."),
         _option(
             "document", bool | None, "Favour words of the text at hand.", "--document/--no-document"

@@ -26,6 +26,16 @@ def _first_after(letters: Any, starts: Any, low: int, high: int, place: int, let
 
 
 @helper
+def _branch_end(letters: Any, starts: Any, low: int, high: int, place: int) -> int:
+    """Where the words that share word `low`'s letter at `place` end. Most branches are short."""
+    letter, step = letters[starts[low] + place], 1
+    while low + step < high and letters[starts[low + step] + place] == letter:
+        low += step
+        step *= 4
+    return _first_after(letters, starts, low + 1, min(low + step, high), place, letter)
+
+
+@helper
 def _narrow(letters: Any, starts: Any, span: tuple[int, int], place: int, rest: Any) -> Any:
     """The words of `span` that go on with `rest` at `place`."""
     low, high = span
@@ -33,7 +43,7 @@ def _narrow(letters: Any, starts: Any, span: tuple[int, int], place: int, rest: 
         low = _first_after(letters, starts, low, high, place + at, rest[at] - 1)
         if low == high or letters[starts[low] + place + at] != rest[at]:
             return 0, 0
-        high = _first_after(letters, starts, low, high, place + at, rest[at])
+        high = _branch_end(letters, starts, low, high, place + at)
     return low, high
 
 
@@ -62,7 +72,7 @@ def find_edits(letters: Any, starts: Any, typed: Any, found: Any) -> int:
         low = _first_after(letters, starts, span[0], span[1], at, _END)
         while low < span[1]:
             letter = letters[starts[low] + at]
-            branch = low, _first_after(letters, starts, low, span[1], at, letter)
+            branch = low, _branch_end(letters, starts, low, span[1], at)
             kind = SLIP if letter == typed[at] and not last else LAST if last else OTHER
             count = _try(words, branch, at + 1, typed[at:], kind, found, count)  # missing
             if letter != typed[at]:
