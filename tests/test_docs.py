@@ -27,7 +27,7 @@ def sections(name, command):
 
 
 def argument(one):
-    name = (one.metavar or one.name).upper()
+    name = (one.metavar or one.name).upper().strip("[]")
     return name if one.required else f"[{name}]"
 
 

@@ -58,8 +58,9 @@ def test_pruned_trigrams(model_of):
     ]  # fmt: skip
 
 
-def test_a_classic_recipe_neither_mixes_nor_forgives(model_of):
-    predictor = foretype.load(model_of(["green garden"], recipe="quadgram-backoff"))
+@pytest.mark.parametrize("settings", [{"recipe": "quadgram-backoff"}, {"method": "longest-match"}])
+def test_a_classic_predictor_neither_mixes_nor_forgives(model_of, settings):
+    predictor = foretype.load(model_of(["green garden"], **settings))
     assert predictor.suggest("grden") == predictor.suggest("zebra zeb") == []
 
 

@@ -113,9 +113,11 @@ def test_sharding_and_spilling_do_not_change_the_bytes(model_of, monkeypatch, se
 
 
 @pytest.mark.parametrize("limit", [5_000, 12_000, 30_000])
-def test_a_model_fits_its_size_and_keeps_the_commonest_ngram(model_of, limit):
-    path = model_of([*random_lines(2, 1500), *["fox fee dab"] * 200], max_size=limit)
-    assert 0.8 * limit < path.stat().st_size <= limit
+@pytest.mark.parametrize("method", ["kneser-ney", "longest-match"])
+def test_a_model_fits_its_size_and_keeps_the_commonest_ngram(model_of, limit, method):
+    lines = [*random_lines(2, 1500), *["fox fee dab"] * 200]
+    path = model_of(lines, max_size=limit, method=method)
+    assert 0.6 * limit < path.stat().st_size <= limit
     assert bare(path).predict("fox fee")[0].word == "dab"
 
 

@@ -41,7 +41,9 @@ def suggest(
 @load_options
 def rank(
     text: Annotated[str, typer.Argument(help="A finished phrase.")],
-    words: Annotated[list[str], typer.Argument(help="Words that might follow it.")],
+    words: Annotated[
+        list[str], typer.Argument(metavar="WORD...", help="Words that might follow it.")
+    ],
     model: ModelPath = None,
     json: Json = False,
     *,

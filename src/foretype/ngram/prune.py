@@ -45,7 +45,14 @@ def cut_for(frequencies: Counter[int], least: int, occurrences: float) -> Cut:
     return Cut(least - 1)
 
 
-def merits(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Merits:
+def lifts(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Floats:
+    """The log of how far each n-gram's probability is from what backing off would give."""
+    backed_off = np.repeat(backoffs, np.diff(level.first)) * below
+    distance: Floats = np.abs(np.log(scores / (backed_off + _TINY)))
+    return distance
+
+
+def merits(level: Level, lift: Floats | float) -> Merits:
     """What each n-gram adds to the text's likelihood, on a logarithmic scale.
 
     This is the weighted difference of Seymore and Rosenfeld (1996), with one occurrence left
@@ -53,16 +60,10 @@ def merits(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Mer
     once come last, those of varied contexts first: they are the likeliest to be typed again.
     """
     successors = np.diff(level.first)
-    lift = np.log(scores / (np.repeat(backoffs, successors) * below + _TINY))
     once = np.repeat(successors.astype(np.float32) * np.float32(1e-9), successors)
-    return scaled(np.maximum((level.seen - 1).astype(np.float32), once) * np.abs(lift))
-
-
-def scaled(gains: NDArray[Any]) -> Merits:
-    """A float32's leading bits are a logarithm, in steps of about 1%."""
-    scale: Merits = (np.maximum(gains, _TINY, dtype=np.float32).view(np.int32) >> 17).astype(
-        np.int16
-    )
+    gain = np.maximum((level.seen - 1).astype(np.float32), once) * lift
+    # A float32's leading bits are a logarithm, in steps of about 1%.
+    scale: Merits = (np.maximum(gain, _TINY).view(np.int32) >> 17).astype(np.int16)
     return scale
 
 

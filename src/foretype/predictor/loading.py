@@ -28,7 +28,7 @@ def load(
 ) -> Predictor:
     """A predictor for a model file, or for built-in English. docs/python.md has each keyword.
 
-    `document` and `forgiving` are on unless the model's recipe turns them off.
+    `document` and `forgiving` are on unless the model's recipe or method rules them out.
     With `compile=False` it is ready at once, without Numba, and each answer takes milliseconds
     instead of microseconds: right for a process that asks one question.
     """
@@ -48,10 +48,11 @@ def load(
 
         store = Store(personal)
         top = learned = PersonalLayer(top, ngram, store)
-    if opened.recipe.assist if document is None else document:
+    assist = opened.recipe.assist and opened.recipe.has_probabilities  # mere scores don't mix
+    if assist if document is None else document:
         # A neural model reads the text itself, which leaves less for this layer to add.
         top = DocumentLayer(top, ngram, tokeniser, weight=0.3 if neural else 1)
-    if opened.recipe.assist if forgiving is None else forgiving:
+    if assist if forgiving is None else forgiving:
         top = ForgivingLayer(top, ngram, learned.speller if learned else None)
     if learned:
         top = Controls(top, learned, opened.vocabulary)

@@ -93,9 +93,9 @@ def rate_shard(
     merits = [mask.astype(np.int16) for mask in kept]
     if weighing and job.recipe.has_probabilities:
         for at, weights in enumerate(_weights(job, weighing, levels, kept)):
-            merits[at] *= prune.merits(levels[at], *weights)
+            merits[at] *= prune.merits(levels[at], prune.lifts(levels[at], *weights))
     elif weighing:  # scores of different orders can't be compared, so the rarest go first
-        merits = [own * prune.scaled(level.seen) for own, level in zip(merits, levels, strict=True)]
+        merits = [own * prune.merits(level, 1) for own, level in zip(merits, levels, strict=True)]
     for at, own in enumerate(merits):
         job.shelf.put(f"{shard.name}-{at}-merit", own)
     pairs = zip(prune.context_merits(levels, merits), merits, strict=True)
