@@ -117,7 +117,7 @@ def test_sharding_and_spilling_do_not_change_the_bytes(model_of, monkeypatch, se
 def test_a_model_fits_its_size_and_keeps_the_commonest_ngram(model_of, limit, method):
     lines = [*random_lines(2, 1500), *["fox fee dab"] * 200]
     path = model_of(lines, max_size=limit, method=method)
-    assert 0.6 * limit < path.stat().st_size <= limit
+    assert 0.8 * limit < path.stat().st_size <= limit
     assert bare(path).predict("fox fee")[0].word == "dab"
 
 
@@ -136,6 +136,11 @@ def test_coverage_keeps_the_fewest_commonest_ngrams_that_reach_it(model_of):
             count for ngram, count in kept.items() if len(ngram) == order and "<" not in ngram[0]
         ]
         assert sum(own) - min(own) < 0.6 * total <= sum(own)
+
+
+def test_a_budget_that_cant_be_kept_is_refused_with_one_that_can(model_of):
+    with pytest.raises(foretype.Error, match=r"needs at least \d+MB of memory"):
+        model_of(["the " * 10**6], memory=crew.LEAST_MEMORY)
 
 
 def test_the_output_may_not_be_an_input(tmp_path):

@@ -21,6 +21,8 @@ from foretype.work.shelf import Shelf
 LEAD = MAX_ORDER - 1
 BLOCK = 1 << 20  # codes
 _PARCEL = 1 << 24  # bytes of text for each task of a cluster
+# Memory, as measured: for each distinct piece beyond a modest number, and for each byte of a line.
+_PIECE_BYTES, _MODEST, _LINE_COPIES = 600, 300_000, 4
 
 # Recipes that agree on these give the same `Encoded`.
 READING_SETTINGS = (
@@ -66,6 +68,13 @@ def encode(
 
     streams = [select(one, recipe, held_out[at], advance) for at, one in enumerate(sources)]
     texts, lexicon = _interleaved(sources, streams), Lexicon(recipe)
+
+    def affordable() -> Iterator[tuple[int, bytes]]:
+        for source, text in texts:
+            need = _PIECE_BYTES * (len(lexicon.words) - _MODEST) + _LINE_COPIES * len(text)
+            crew.require(need, "for its vocabulary and its longest line")
+            yield source, text
+
     try:
         if crew.remote:
             blocks = []
@@ -74,7 +83,7 @@ def encode(
                 crew.shelf.put(name := crew.name("pieces"), lexicon.number(pieces))
                 blocks += [block._replace(piece_ids=name) for block in made]
         else:
-            blocks = _encode(texts, lexicon, crew.shelf, crew.name("codes"))
+            blocks = _encode(affordable(), lexicon, crew.shelf, crew.name("codes"))
     finally:
         texts.close()
     lexicon.ids.clear()  # no longer needed, and the largest part

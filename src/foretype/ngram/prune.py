@@ -52,7 +52,7 @@ def lifts(level: Level, scores: Floats, backoffs: Floats, below: Floats) -> Floa
     return distance
 
 
-def merits(level: Level, lift: Floats | float) -> Merits:
+def merits(level: Level, lift: Floats) -> Merits:
     """What each n-gram adds to the text's likelihood, on a logarithmic scale.
 
     This is the weighted difference of Seymore and Rosenfeld (1996), with one occurrence left

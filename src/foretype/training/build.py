@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foretype.corpus.encode import Encoded
-from foretype.errors import Error
 from foretype.files import PathLike
 from foretype.ngram.count import Ints
 from foretype.ngram.methods import METHODS, TALLIED, Order
@@ -23,7 +22,7 @@ from foretype.training import steps
 from foretype.training.shards import Shard, deal
 from foretype.training.sizing import Sizer
 from foretype.training.words import Words, choose_words
-from foretype.work.crew import RESERVED, Crew
+from foretype.work.crew import Crew
 
 
 def build(
@@ -73,11 +72,8 @@ class _Builder:
     def _count(self) -> NDArray[np.int64]:
         """Count every shard; return the unigram counts, as the method counts."""
         recipe, job = self.recipe, self.job
-        if (need := max(map(self._cost, self.shards), default=0)) > self.crew.working:
-            raise Error(
-                f"This text needs {(need + RESERVED) // 10**6 + 1}MB of memory, to count what "
-                "follows its commonest word. Raise --memory, or take part of it with --sample."
-            )
+        need = max(map(self._cost, self.shards), default=0)
+        self.crew.require(need, "to count what follows its commonest word")
         gathered = np.zeros(len(self.words.counts), np.int64)
         for counted, (ids, amounts) in self._each(
             "Counting", functools.partial(steps.count_shard, job)

@@ -91,11 +91,15 @@ def rate_shard(
         )
     ]
     merits = [mask.astype(np.int16) for mask in kept]
-    if weighing and job.recipe.has_probabilities:
-        for at, weights in enumerate(_weights(job, weighing, levels, kept)):
-            merits[at] *= prune.merits(levels[at], prune.lifts(levels[at], *weights))
-    elif weighing:  # scores of different orders can't be compared, so the rarest go first
-        merits = [own * prune.merits(level, 1) for own, level in zip(merits, levels, strict=True)]
+    if weighing:
+        for at, (level, weights) in enumerate(
+            zip(levels, _weights(job, weighing, levels, kept), strict=True)
+        ):
+            if job.recipe.has_probabilities:
+                lift = prune.lifts(level, *weights)
+            else:  # the rarest go first; the shorter n-gram's score only breaks ties
+                lift = (1 + weights[2] ** 0.125 / level.seen).astype(np.float32)
+            merits[at] *= prune.merits(level, lift)
     for at, own in enumerate(merits):
         job.shelf.put(f"{shard.name}-{at}-merit", own)
     pairs = zip(prune.context_merits(levels, merits), merits, strict=True)

@@ -18,7 +18,7 @@ from foretype.work.shelf import Shelf
 T = TypeVar("T")
 R = TypeVar("R")
 
-RESERVED = 330_000_000  # Python, NumPy, Numba and a vocabulary
+RESERVED = 330_000_000  # Python, NumPy, Numba and a modest vocabulary
 LEAST_MEMORY = 400_000_000
 _ROOMY = 1_000_000_000  # working memory beyond this is of more use on the shelf
 
@@ -41,6 +41,14 @@ class Crew:
     def name(self, kind: str) -> str:
         """A new name for the shelf."""
         return f"{kind}-{next(self._numbers)}"
+
+    def require(self, need: int, purpose: str) -> None:
+        """Refuse work that can't be split, and needs more than the budget leaves."""
+        if need > self.working:
+            raise Error(
+                f"This text needs at least {(need + RESERVED) // 10**6 + 1}MB of memory, {purpose}. "
+                "Raise --memory, or take part of the text with --sample."
+            )
 
     def map(
         self, task: Callable[[T], R], items: Iterable[T], cost: Callable[[T], int] = lambda _: 0
