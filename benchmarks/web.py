@@ -21,20 +21,23 @@ import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 LONG_DRAFT = 100_000
-KEYS = 300
+KEYS = 200
 CONNECTIONS = 64
 
-# From the key's own time stamp until the answer is in the page, and until the frame that holds it
-# has been painted: an urgent task posted from an animation frame runs right after the paint.
-WATCH = """() => {
+# Times each key, from its own time stamp until the frame that holds its answer has been painted:
+# an urgent task posted from an animation frame runs right after the paint.
+WATCH = """(answer) => {
     window.timings = [];
-    let pressed;
-    addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
-    addEventListener("foretype-answer", () => {
-        if (!pressed) return; // a later answer to the same key
-        const [start, answered] = [pressed, performance.now()];
-        pressed = null;
-        const painted = () => timings.push([answered - start, performance.now() - start]);
+    let key;
+    addEventListener("keydown", ({ timeStamp }) => {
+        const pressed = (key = { timeStamp, sameFrame: true });
+        requestAnimationFrame(() => (pressed.sameFrame = false));
+    });
+    addEventListener(answer, () => {
+        if (!key) return; // a later answer to the same key
+        const { timeStamp, sameFrame } = key;
+        key = null;
+        const painted = () => timings.push([performance.now() - timeStamp, sameFrame]);
         requestAnimationFrame(() => scheduler.postTask(painted, { priority: "user-blocking" }));
     });
 }"""
@@ -101,24 +104,25 @@ async def crowd(port: int, server: psutil.Process, asks: list[bytes], seconds: f
     row("resident memory after each third of that", f"{', '.join(memory)} MB")
 
 
-def keystrokes(browser: Browser, port: int, name: str, draft: str, typed: str) -> None:
+def keystrokes(browser: Browser, port: int, draft: str, typed: str, *, bar: bool) -> str:
+    """Without the bar, what is timed is the letter itself: the least that this browser takes."""
     page = browser.new_page()
     page.goto(f"http://127.0.0.1:{port}/")
     page.locator("#next li").first.wait_for()
     page.locator("textarea").evaluate(
         "(box, text) => { box.value = text; box.scrollTop = box.scrollHeight; }", draft
     )
+    if not bar:
+        page.locator("foretype-bar").evaluate("bar => bar.remove()")
     page.keyboard.type(" So ", delay=300)
-    page.evaluate(WATCH)
+    page.evaluate(WATCH, "foretype-answer" if bar else "input")
     for key, pause in zip(typed, np.random.default_rng(0).uniform(0.08, 0.12, KEYS), strict=True):
         page.keyboard.type(key)
         time.sleep(pause)  # 120 words a minute, out of step with the frames
-    timings = np.array(page.evaluate("timings"))
-    (answered, median), (late, worst) = np.percentile(timings, [50, 95], axis=0)
-    result = f"{median:.1f} / {worst:.1f} ms (in the page at {answered:.1f} / {late:.1f})"
-    missed = f"; {KEYS - len(timings)} overtaken by the next key" * (len(timings) < KEYS)
-    row(f"key to painted suggestions, {name}: median / 95th centile", result + missed)
+    times, same_frame = np.array(page.evaluate("timings")).T
     page.close()
+    result = "{:.1f} / {:.1f} ms".format(*np.percentile(times, [50, 95]))
+    return f"{result}, {same_frame.sum() / KEYS:.0%} in the letter's frame" if bar else result
 
 
 def row(what: str, result: str) -> None:
@@ -147,7 +151,11 @@ def main() -> None:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             for name, draft in drafts.items():
-                keystrokes(browser, port, name, draft, typed)
+                ours, least = (
+                    keystrokes(browser, port, draft, typed, bar=on) for on in (True, False)
+                )
+                what = f"key to painted suggestions, {name}: median / 95th centile"
+                row(what, f"{ours} (the letter alone, with no bar: {least})")
 
 
 if __name__ == "__main__":

@@ -142,11 +142,16 @@ def test_a_tap_takes_a_word_that_a_phone_keyboard_is_composing(visit, site):
     writer.has("to the garlic ")
 
 
-def test_a_late_answer_is_never_shown_or_taken(writer):
+def hold_answers_after(writer, text):
     writer.set("whole phrases", False)
-    writer.type("to the g", "garden")
+    writer.type(text, "garden")
     held = []
     writer.page.route("**/api/suggest", lambda route: held.append(route))
+    return held
+
+
+def test_a_late_answer_is_never_shown_or_taken(writer):
+    held = hold_answers_after(writer, "to the g")
     writer.type("arl")
     expect(writer.options).to_have_count(0)
     expect(writer.grey).to_be_empty()
@@ -160,10 +165,7 @@ def test_a_late_answer_is_never_shown_or_taken(writer):
 
 
 def test_tab_pressed_before_the_answer_takes_that_answer(writer):
-    writer.set("whole phrases", False)
-    writer.type("to the ga", "garden")
-    held = []
-    writer.page.route("**/api/suggest", lambda route: held.append(route))
+    held = hold_answers_after(writer, "to the ga")
     writer.press("r", "l", "Tab")
     expect(writer.options).to_have_count(0)
     held.pop().continue_()
