@@ -11,7 +11,7 @@ import webbrowser
 from concurrent.futures import Future
 from pathlib import Path
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -54,7 +54,7 @@ def test_the_browser_opens_only_where_there_is_a_screen(monkeypatch):
 def test_workers_map_one_model_and_leave_nothing_behind(serving, garden_models, workers, stop):
     with serving(garden_models[0], "--workers", workers) as server:
         for body in ({"text": "my secret"}, {"text": "my secret", "k": 0}):
-            assert httpx.post(server.url + "api/suggest", json=body, timeout=60).status_code < 500
+            assert httpx2.post(server.url + "api/suggest", json=body, timeout=60).status_code < 500
         parent = psutil.Process(server.process.pid)
 
         def mappers():
@@ -106,7 +106,7 @@ def test_the_documented_nginx_steps_serve_the_page_under_a_prefix(serving, visit
                 writer = visit(f"http://{outside}/foretype")
                 writer.type("See you tomo", "tomorrow")
                 expect(writer.page.get_by_role("link", name="Your text")).to_have_count(0)
-                assert httpx.post(f"http://{outside}/foretype/api/train").status_code == 403
+                assert httpx2.post(f"http://{outside}/foretype/api/train").status_code == 403
                 writer.page.get_by_role("link", name="HTTP API").click()
                 expect(writer.page.locator("form").first).to_contain_text("/api/suggest")
             finally:
