@@ -10,13 +10,15 @@ from foretype.ngram.layer import NgramLayer
 from foretype.personal.mixture import Mixture
 from foretype.text.tokeniser import Tokeniser
 from foretype.text.tokens import WORD
-from foretype.text.typed import Context
+from foretype.text.typed import NOWHERE, Context
 
 WINDOW = 2000  # characters
 # Of a window of n words, each use of a word adds SHARE / (n + HALF_WEIGHT) to its probability.
 SHARE, HALF_WEIGHT = 0.1, 30
-# Of n words that have followed the previous word, each adds PAIR_SHARE / (n + PAIR_HALF_WEIGHT).
-PAIR_SHARE, PAIR_HALF_WEIGHT = 0.15, 2
+# Of n words that have followed the previous word, each adds PAIR_SHARE / (n + doubt), and
+# TRIPLE times that if the word before matches too. What followed "to" says less than what
+# followed "walrus", so doubt is 1 + DOUBT * the previous word's probability with no context.
+PAIR_SHARE, TRIPLE, DOUBT = 0.15, 3, 500
 
 
 class DocumentLayer(Mixture):
@@ -30,6 +32,9 @@ class DocumentLayer(Mixture):
         self.weight = weight
         self._offensive, self._tokeniser = ngram.offensive, tokeniser
         self._words_in = functools.lru_cache(1 << 14)(self._read_chunk)
+        self.doubt = functools.lru_cache(1 << 12)(
+            lambda word: 1 + DOUBT * ngram.score(NOWHERE, [word])[0].probability
+        )
         self._clause = functools.lru_cache(1 << 10)(self._read_clause)
         self._window = functools.lru_cache(32)(self._read_window)
 
@@ -76,11 +81,12 @@ class _Window:
         self.keep = 1 - self.unit * len(words)
         at, last = 0, words[-1]
         if pairs := int(weights[last]) - 1:
-            share = layer.weight * PAIR_SHARE / (pairs + PAIR_HALF_WEIGHT)
-            self.keep -= share * pairs
+            share = layer.weight * PAIR_SHARE / (pairs + layer.doubt(last))
             for _ in range(pairs):
                 at = words.index(last, at) + 1
-                weights[words[at]] += share / self.unit
+                extra = share * TRIPLE if at > 1 and words[at - 2] == words[-2] else share
+                weights[words[at]] += extra / self.unit
+                self.keep -= extra
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
         found: list[str] = []

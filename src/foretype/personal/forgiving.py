@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from foretype.layer import Candidate, Distribution, Layer
 from foretype.ngram.layer import NgramLayer
 from foretype.personal.typos import Speller
-from foretype.text.typed import Context
+from foretype.text.typed import NOWHERE, Context
 
 # A correction is ranked as if it were this much less likely. Its probability stays its own.
 ACCENT = 0.1  # only apostrophes or accents were left out
@@ -17,7 +17,6 @@ WEAK = 3e-5  # edits are sought only where no exact match is as likely as this
 SHORTEST = 3  # letters, for edits
 _PENALTIES = SLIP, WHOLE_WORD, BEGINNING  # in the order of `Edits`
 _LIFT = 100  # a context seldom makes a word more than this many times likelier
-_NOWHERE = Context("", 0, (), False)
 
 
 class ForgivingLayer:
@@ -60,7 +59,7 @@ class ForgivingLayer:
     def _find_accented(self, typed: str) -> tuple[tuple[str, ...], float]:
         """The accented beginnings, and the highest that a word of theirs is expected to rank."""
         beginnings = _disjoint(_plausible(typed, self._speller))
-        best = self._ngram.best(_NOWHERE, beginnings, 1) if beginnings else []
+        best = self._ngram.best(NOWHERE, beginnings, 1) if beginnings else []
         return beginnings, ACCENT * _LIFT * best[0].probability if best else 0
 
     def _edited(self, context: Context, typed: str, k: int) -> list[tuple[float, Candidate]]:

@@ -24,6 +24,9 @@ class Context(NamedTuple):
     opens: bool  # whether the word opens a sentence
 
 
+NOWHERE = Context("", 0, (), False)  # nothing is known of what comes before
+
+
 class Begun(NamedTuple):
     """The part of a word that has been typed; it may be empty."""
 
