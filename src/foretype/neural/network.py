@@ -28,7 +28,9 @@ class Network:
     def __init__(self, folder: Path, shape: Shape, capacity: int) -> None:
         onnxruntime.disable_telemetry_events()  # if the host program had already started it
         options = onnxruntime.SessionOptions()
-        options.enable_cpu_mem_arena = False  # it would keep the scratch memory of the longest pass
+        options.enable_mem_pattern = (
+            False  # it would plan, and keep, memory for each length of pass
+        )
         options.intra_op_num_threads = _threads()
         # Threads that spin for long burn the battery, and on a busy machine hold each other up.
         options.add_session_config_entry("session.intra_op.spin_duration_us", "30")
