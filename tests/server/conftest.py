@@ -12,6 +12,7 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
 import foretype
+from foretype.server import accounts
 from foretype.server.app import create_app
 from foretype.server.settings import Settings
 
@@ -38,6 +39,7 @@ def garden_models(tmp_path_factory):
 def make_client(garden_models, tmp_path, monkeypatch):
     """The app in this process, listening nowhere."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setattr(accounts, "is_ours", lambda scope: True)  # there is no socket to ask about
     (tmp_path / "jobs").mkdir()
     with ExitStack() as stack:
 

@@ -70,8 +70,8 @@ def create_app(settings: Settings, progress: Progress = silent) -> FastAPI:
 
 def _features(request: Request, shelf: TheShelf) -> dict[str, Any]:
     """What the page may offer this caller, and the settings that it starts with."""
-    owner = request.scope["owner"]
-    default = shelf.choose(None, None, None, owner)
+    owner = request.scope["owner"]()
+    default = shelf.choose(None, None, None, lambda: owner)
     status = neural.status(shelf.neural_model)
     return {
         "private": owner,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from foretype.server import accounts
 from foretype.server.settings import Settings, hostname, is_loopback
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -21,7 +22,7 @@ _PAGE_HEADERS = [
 
 
 class Guard:
-    """Refuses foreign hosts and origins, and notes in `scope["owner"]` who is asking."""
+    """Refuses foreign hosts and origins, and lets `scope["owner"]()` tell who is asking."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self.app = app
@@ -36,7 +37,8 @@ class Guard:
         host, origin = (headers.get(name, b"").decode("latin-1") for name in (b"host", b"origin"))
         if refusal := self.refusal(host.lower(), origin.lower()):
             return await JSONResponse({"detail": refusal}, 403)(scope, receive, send)
-        scope["owner"] = self.private and headers.keys().isdisjoint(_FROM_A_PROXY)
+        direct = self.private and headers.keys().isdisjoint(_FROM_A_PROXY)
+        scope["owner"] = lambda: direct and accounts.is_ours(scope)
         added = _API_HEADERS if scope["path"].startswith("/api/") else _PAGE_HEADERS
         started = False
 

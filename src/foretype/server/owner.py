@@ -16,8 +16,10 @@ class _OwnerRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_for_owner(request: Request) -> Response:
-            if not request.scope["owner"]:
-                raise HTTPException(403, "Training and learning are off on a shared server.")
+            if not request.scope["owner"]():
+                raise HTTPException(
+                    403, "Training and learning are off on a shared server, and for other accounts."
+                )
             return await handle(request)
 
         return handle_for_owner

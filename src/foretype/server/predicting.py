@@ -78,7 +78,7 @@ async def health() -> schemas.Health:
 def models(request: Request) -> schemas.Models:
     """The served models. The first is the default."""
     shelf: Shelf = request.app.state.shelf
-    return schemas.Models(models=shelf.describe(request.scope["owner"]))
+    return schemas.Models(models=shelf.describe(request.scope["owner"]()))
 
 
 def json_response(content: object, status: int = 200) -> Response:

@@ -1,7 +1,7 @@
 """The served models, by name, and the predictors that are open on them."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,25 +42,28 @@ class Shelf:
         self.neural_model = settings.loading.get("neural") or True
         self.store = settings.loading.get("personal") or True
         for name in self._given:
-            self.open(self.choose(name, None, None, owner=True), progress)
-            self.open(self.choose(name, False, None, owner=True))
+            self.open(self.choose(name, None, None, lambda: True), progress)
+            self.open(self.choose(name, False, None, lambda: True))
 
     def choose(
-        self, name: str | None, neural: bool | None, personal: bool | None, owner: bool
+        self,
+        name: str | None,
+        neural: bool | None,
+        personal: bool | None,
+        owner: Callable[[], bool],
     ) -> Choice:
         """What a request asks for, with the server's defaults, if this caller may have it."""
         name = self.first if name is None else name
         flags = self.settings.loading
-        if not owner:
-            if personal or (neural and not flags.get("neural")):
-                wanted = "personal store" if personal else "neural model"
-                raise HTTPException(403, f"This server offers its visitors no {wanted}.")
-            if name not in self._given:
-                raise _unknown()
+        if (personal or (neural and not flags.get("neural"))) and not owner():
+            wanted = "personal store" if personal else "neural model"
+            raise HTTPException(403, f"This server offers its visitors no {wanted}.")
+        if name not in self._given and not owner():
+            raise _unknown()
         return Choice(
             name,
             bool(flags.get("neural")) if neural is None else neural,
-            bool(flags.get("personal")) and owner if personal is None else personal,
+            bool(flags.get("personal")) and owner() if personal is None else personal,
         )
 
     def open(self, choice: Choice, progress: Progress = silent) -> Predictor:
