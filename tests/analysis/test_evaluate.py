@@ -81,7 +81,7 @@ def test_a_method_without_probabilities_has_no_perplexity_and_says_which_order_a
 
 
 def test_the_interval_is_as_wide_as_the_number_of_lines_warrants_not_of_words(model_of):
-    predictor, rng = foretype.load(model_of(["yes " * 50])), random.Random(0)
+    predictor, rng = foretype.load(model_of(["yes " * 50]), document=False), random.Random(0)
     lines = [rng.choice(["yes ", "qqq "]) * 10 for _ in range(400)]
     result = foretype.evaluate(predictor, texts=[line.replace("qqq", "q") for line in lines])
     low, high = result["intervals"]["top1"]
