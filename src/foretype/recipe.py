@@ -63,7 +63,7 @@ def _sample(value: Any) -> int | float:
 
 
 def _one_of(*choices: str) -> Callable[[Any], str]:
-    return lambda value: choices[choices.index(value)]
+    return lambda value: choices[choices.index(str(value).lower())]
 
 
 def _optional(parse: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -90,3 +91,13 @@ def test_a_mistake_is_one_line_and_a_failure(command, tmp_path, arguments, messa
 )
 def test_an_optional_value_is_told_from_a_text_or_an_input(flag, word, belongs):
     assert fill_in([flag, word]) == [flag if belongs else f"{flag}={BARE}", word]
+
+
+def test_after_the_inputs_any_word_is_the_stores_path():
+    arguments = ["learn", "a.txt", "--personal", "store.txt"]
+    assert fill_in(arguments) == arguments
+
+
+def test_a_word_that_the_terminal_cant_show_is_escaped(command):
+    done = command("rank", "a", "我", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "\\u6211" in done.stdout

@@ -59,12 +59,15 @@ def words(found):
         ("İİ in der Straß", "İİ in der Straße"),
         ("Ο κόσ", "Ο κόσμος"),
         ("我们喜", "我们喜欢"),
+        ("我们喜欢学习中文。" * 300 + "我们喜欢学", "我们喜欢学习中文。" * 300 + "我们喜欢学习"),
+        ("我们喜欢学习中文的gar", "我们喜欢学习中文的garden"),
         ("ฉัน", "ฉันรั"),
         ("😀 my gar", "😀 my garden"),
         ("😀gar", "😀garden"),
         ("\ud83d gar", "\ud83d garden"),
         ("x\udc00gar", "x\udc00garden"),
     ],
+    ids=lambda text: ascii(text[-12:]),
 )
 def test_accepting_the_best_suggestion_gives(predictor, text, accepted):
     best = predictor.suggest(text)[0]

@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import io
 import os
 import signal
 import sys
@@ -48,6 +49,8 @@ def main() -> None:
     # No command multiplies large matrices in NumPy, and starting the threads takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so clean-ups run
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a word that the terminal can't show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     notice = "First use: compiling for this machine. This takes a few seconds, once."
     try:

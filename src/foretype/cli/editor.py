@@ -8,7 +8,7 @@ import typer
 
 from foretype.cli.loading import ModelPath, load_options, open_predictor
 from foretype.cli.predicting import K
-from foretype.errors import Error
+from foretype.errors import missing_extra
 
 
 @load_options
@@ -21,7 +21,7 @@ def lsp(
 ) -> None:
     """Complete prose in an editor: a language server on standard input and output."""
     if not find_spec("pygls"):
-        raise Error("The language server needs an extra: pip install 'foretype[editor]'")
+        raise missing_extra("The language server", "editor")
     from foretype.editor.server import serve
 
     predictor = open_predictor(model, loading)

@@ -24,18 +24,28 @@ _OPTIONAL_VALUE = ("--neural", "--personal")
 def fill_in(arguments: list[str]) -> list[str]:
     """`arguments`, with a value for each bare --neural and --personal."""
     filled = list(arguments)
+    # Once these have their text or input, what follows --personal can only be its path.
+    settled = arguments[:1] in (["predict"], ["suggest"], ["learn"]) and not _is_option(
+        *arguments[1:2]
+    )
     for at, argument in enumerate(arguments):
         if argument == "--":
             break
+        if argument == "--personal" and settled and not _is_option(*arguments[at + 1 : at + 2]):
+            continue
         if argument in _OPTIONAL_VALUE and not _is_value(argument, *arguments[at + 1 : at + 2]):
             filled[at] = f"{argument}={BARE}"
     return filled
 
 
+def _is_option(word: str = "-") -> bool:
+    return word.startswith("-")
+
+
 def _is_value(flag: str, word: str = "-") -> bool:
     """Whether the word after a flag belongs to it, and is not an option, a text or an input."""
     path = Path(word)
-    if word.startswith("-"):
+    if _is_option(word):
         return False
     if flag == "--neural":  # a Hugging Face name, or a model's folder
         if os.path.exists(path):  # noqa: PTH110 (Path's raises on a long text)

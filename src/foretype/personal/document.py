@@ -8,8 +8,9 @@ from typing import cast
 from foretype.layer import Candidate, Layer
 from foretype.ngram.layer import NgramLayer
 from foretype.personal.mixture import Mixture
+from foretype.text.memo import Memo
 from foretype.text.tokeniser import Tokeniser
-from foretype.text.tokens import WORD
+from foretype.text.tokens import WORD, fold
 from foretype.text.typed import NOWHERE, Context
 
 WINDOW = 2000  # characters
@@ -31,11 +32,11 @@ class DocumentLayer(Mixture):
         super().__init__(below, ngram.model.vocabulary)
         self.weight = weight
         self._offensive, self._tokeniser = ngram.offensive, tokeniser
-        self._words_in = functools.lru_cache(1 << 14)(self._read_chunk)
+        self._words_in = Memo(self._read_chunk, 1 << 15, 32).__getitem__
         self.doubt = functools.lru_cache(1 << 12)(
             lambda word: 1 + DOUBT * ngram.score(NOWHERE, [word])[0].probability
         )
-        self._clause = functools.lru_cache(1 << 10)(self._read_clause)
+        self._clause = Memo(self._read_clause, 1 << 11, WINDOW // 4).__getitem__
         self._window = functools.lru_cache(32)(self._read_window)
 
     def shares(self, context: Context) -> "_Window | None":
@@ -44,12 +45,16 @@ class DocumentLayer(Mixture):
 
     def spelling(self, word: str, text: str) -> str:
         """How `text` last writes a word."""
-        chunk = next(chunk for chunk in reversed(text.split()) if word in self._words_in(chunk))
-        return next(token.written for token in self._tokeniser.chunk(chunk) if token.word == word)
+        chunks = (chunk for chunk in reversed(text.split()) if word in fold(chunk))
+        tokens = chain.from_iterable(map(self._tokeniser.chunk, chunks))
+        return next((token.written for token in tokens if token.word == word), word)
 
     def _read_window(self, text: str) -> "_Window | None":
         # As the window slides, all its clauses but the first and the last stay the same.
-        clauses = text.replace(". ", ".\n").replace(", ", ",\n").split("\n")
+        lines = text.replace(". ", "\n").replace(", ", "\n")
+        clauses = (
+            lines if lines.isascii() else lines.replace("。", "\n").replace("，", "\n")
+        ).split("\n")
         if len(text) == WINDOW:  # it may begin with the end of a word
             clauses[0] = clauses[0].partition(" ")[2]
         words: list[str] = []

@@ -13,6 +13,7 @@ import regex
 
 from foretype.recipe import Recipe
 from foretype.text import tokens as t
+from foretype.text.memo import Memo
 from foretype.text.tokens import Token, fold, plain
 from foretype.text.wordlists import stopwords
 
@@ -49,6 +50,7 @@ _ABBREVIATED = r"(?<=(?<![\w'’])(?:Mr|Mrs|Ms|Dr|St|vs|\p{L}\.\p{L}))\.(?!\.)"
 
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}'’{_INVISIBLE}]*+")
 _ENDS_UNSPACED = regex.compile(rf"{_UNSPACED}\p{{M}}*$", regex.V1)
+_EIGHT_UNSPACED = regex.compile(rf"(?r)(?:{_UNSPACED}[^{_UNSPACED}]*+){{8}}$", regex.V1)
 _IS_EMOTICON = regex.compile(_EMOTICON)
 _digits = itemgetter(Token._fields.index("digits"))
 _SAME_MARKS = str.maketrans("“”„«»‘–。！？，", '"""""\'—.!?,')
@@ -69,7 +71,8 @@ class Tokeniser:
         self._find = _pattern(
             recipe.placeholders or recipe.remove_links, recipe.tweet_tokens, recipe.alphanumeric
         ).findall
-        self.chunk = functools.lru_cache(1 << 15)(self._chunk)
+        self._known = Memo(self.token, 1 << 15, LONGEST_WORD).__getitem__
+        self.chunk = Memo(self._chunk, 1 << 15, 32).__getitem__
 
     def split(self, text: str) -> list[str]:
         """The pieces of `text` that `token` takes, and a "\\n" for each line break."""
@@ -122,7 +125,7 @@ class Tokeniser:
         return _placeholder("" if self.recipe.remove_numbers else t.NUMBER)
 
     def _chunk(self, chunk: str) -> Sequence[Token]:
-        return tuple(map(self.token, self.split(chunk)))
+        return tuple(map(self._known, self.split(chunk)))
 
     def _word(self, piece: str) -> Token:
         if len(piece) > LONGEST_WORD:
@@ -150,6 +153,14 @@ class Tokeniser:
 def is_unspaced(word: str) -> bool:
     """Whether `word` ends in a script that puts no space after a word."""
     return bool(_ENDS_UNSPACED.search(word))
+
+
+def last_tokens(text: str) -> str:
+    """`text` from its eighth-last token, if it ends in a script that has no spaces to go by."""
+    if text.isascii() or max(text[-8:]) < "\u0e00":  # Thai is the first such script
+        return text
+    found = _EIGHT_UNSPACED.search(text, len(text) - 48 if len(text) > 48 else 0)
+    return text[found.start() :] if found else text
 
 
 def _placeholder(word: str) -> Token:

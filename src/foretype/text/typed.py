@@ -7,7 +7,8 @@ from typing import NamedTuple
 from foretype.recipe import MAX_ORDER
 from foretype.text import tokens as t
 from foretype.text.case import styler
-from foretype.text.tokeniser import LONGEST_WORD, Tokeniser
+from foretype.text.memo import Memo
+from foretype.text.tokeniser import LONGEST_WORD, Tokeniser, last_tokens
 
 REACH = 400  # characters before the word in which its n-gram context is sought
 # Tokenised with one more letter, a text ends in the word that is being typed, even if that is
@@ -40,7 +41,7 @@ class Reader:
 
     def __init__(self, tokeniser: Tokeniser) -> None:
         self.tokeniser = tokeniser
-        self._begun = functools.lru_cache(1 << 14)(self._read_begun)
+        self._begun = Memo(self._read_begun, 1 << 15, LONGEST_WORD).__getitem__
         self._before = functools.lru_cache(256)(self._read_before)
 
     def read(self, text: str) -> tuple[Context, Begun]:
@@ -50,7 +51,7 @@ class Reader:
         return tuple.__new__(Context, (text, start, words, opens)), begun
 
     def _read_begun(self, chunk: str) -> Begun:
-        piece = self.tokeniser.split(chunk)[-1]
+        piece = self.tokeniser.split(last_tokens(chunk))[-1]
         if self.tokeniser.token(piece).kind != t.WORD:
             return Begun("", (), None)
         typed = piece[: -len(_NEXT)]
@@ -59,7 +60,7 @@ class Reader:
     def _read_before(self, text: str) -> tuple[tuple[str, ...], bool]:
         tokeniser = self.tokeniser
         line = text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
-        chunks = (line + _NEXT).split()
+        chunks = (last_tokens(line) + _NEXT).split()
         tokens, kept = [*tokeniser.chunk(chunks.pop())[:-1]], 0
         # Go back until there is a whole context, not counting what may be part of a number.
         while chunks and kept < MAX_ORDER - 1:

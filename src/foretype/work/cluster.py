@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from foretype.errors import Error
+from foretype.errors import Error, missing_extra
 
 WAIT = 30  # seconds, for the scheduler to answer and for its first worker
 
@@ -18,7 +18,7 @@ def connect(address: str, folder: Path) -> Iterator[tuple[Callable[..., Any], in
     try:
         import distributed
     except ImportError:
-        raise Error('A cluster needs Dask. In a clone, run: pip install ".[cluster]"') from None
+        raise missing_extra("A cluster", "cluster") from None
     dask: Any = distributed
 
     with ExitStack() as stack:
