@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from common import table, triple
 
 import foretype
 from foretype.analysis.exam import read_exam
@@ -25,7 +26,7 @@ TIMED_WORDS = 700  # of each file
 TAIL = 4000  # characters that a caller sends
 
 
-def lines_of(texts: list[Path], words: int) -> list[str]:
+def first_lines(texts: list[Path], words: int) -> list[str]:
     return [line for own in read_exam(find_sources(texts).found, words).values() for line in own]
 
 
@@ -37,8 +38,7 @@ def keystrokes(line: str) -> Iterator[tuple[int, int]]:
 
 
 def accuracy(predictor: Predictor, texts: list[Path], words: int) -> list[str]:
-    scores = foretype.evaluate(predictor, texts, words=words)
-    return [f"{scores[name]:.1f}" for name in ("top1", "top3", "keystrokes_saved")]
+    return [triple(foretype.evaluate(predictor, texts, words=words))]
 
 
 def speed(predictor: Predictor, texts: list[Path], words: int) -> list[str]:
@@ -53,7 +53,7 @@ def speed(predictor: Predictor, texts: list[Path], words: int) -> list[str]:
                 (starts if cursor == start else letters).append(1e3 * (time.perf_counter() - began))
         return starts, letters
 
-    lines = lines_of(texts, min(words, TIMED_WORDS))
+    lines = first_lines(texts, min(words, TIMED_WORDS))
     (starts, letters), (long, _) = timed(lines), timed([" ".join(lines)])
     resident = psutil.Process().memory_info().rss / 1e6
     start = statistics.median(starts)
@@ -80,7 +80,7 @@ def weights_read_ms() -> float:
 def phrases(predictor: Predictor, texts: list[Path], words: int) -> list[str]:
     """A phrase is right if the line goes on with exactly its words, whatever their capitals."""
     at_starts, at_all = [], []
-    for line in lines_of(texts, words):
+    for line in first_lines(texts, words):
         for start, cursor in keystrokes(line):
             right = None
             if phrase := predictor.phrase(line[:cursor]):
@@ -99,7 +99,7 @@ def phrases(predictor: Predictor, texts: list[Path], words: int) -> list[str]:
 
 
 TABLES = {
-    "accuracy": (accuracy, ["top-1", "top-3", "keystrokes saved"]),
+    "accuracy": (accuracy, ["top-1 / top-3 / keystrokes saved"]),
     "speed": (
         speed,
         [
@@ -115,10 +115,10 @@ TABLES = {
 }
 
 
-def row(table: str, model: str | None, neural: str, texts: list[Path], words: int) -> list[str]:
+def row(which: str, model: str | None, neural: str, texts: list[Path], words: int) -> list[str]:
     predictor = foretype.load(model, neural=neural != "none" and neural)
     names = ["trained" if model else "built-in English", neural.rpartition("/")[2]]
-    return names + TABLES[table][0](predictor, texts, words)
+    return names + TABLES[which][0](predictor, texts, words)
 
 
 def main() -> None:
@@ -129,18 +129,15 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=4000, help="to take from each file")
     parser.add_argument("--table", nargs="+", choices=TABLES, default=[*TABLES])
     args = parser.parse_args()
-    with ProcessPoolExecutor(
-        1, max_tasks_per_child=1
-    ) as pool:  # so that each row's memory is its own
-        for table in args.table:
-            columns = TABLES[table][1]
-            print("| n-grams | neural |", " | ".join(columns), "|")
-            print("|---|---|" + "---:|" * len(columns))
-            for model in dict.fromkeys([None, args.model]):
-                for neural in args.neural:
-                    cells = pool.submit(row, table, model, neural, args.texts, args.words).result()
-                    print("|", " | ".join(cells), "|", flush=True)
-            print()
+    # A process for each row, so that the memory is its own.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for which in args.table:
+            rows = (
+                pool.submit(row, which, model, neural, args.texts, args.words).result()
+                for model in dict.fromkeys([None, args.model])
+                for neural in args.neural
+            )
+            table(["n-grams", "neural", *TABLES[which][1]], rows)
 
 
 if __name__ == "__main__":

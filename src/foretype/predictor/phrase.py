@@ -5,7 +5,7 @@ from foretype.text.tokeniser import is_unspaced
 
 # The least chance that the whole phrase is right. Most offers clear it by some way, so that more
 # than half of them are right.
-CONFIDENCE = 0.4
+CONFIDENCE = 0.45
 LONGEST = 8  # words
 _RIVALS = 10  # suggestions among which the best one's chance is judged
 _UNKNOWN = 1e-5  # the chance of a word that no layer knows, among those
