@@ -82,7 +82,7 @@ def test_deleting_just_after_the_window_slid_reads_nothing_again(pool):
     assert {cost(pool, text[:end]) for end in range(CAPACITY, 0, -1)} == {1}
 
 
-@pytest.mark.parametrize(("typists", "length"), [(8, 600), (16, 60)])
+@pytest.mark.parametrize(("typists", "length"), [(8, 600), (12, 60)])
 def test_typists_who_take_turns_each_keep_their_cache(pool, typists, length):
     texts = [[100 + seed, *prose(length, seed)] for seed in range(typists)]
     costs = [cost(pool, text[:end]) for end in range(1, length) for text in texts]

@@ -25,7 +25,7 @@ The mayor said Tuesday that the city would wait for the report.
 lol i know right? can't wait to see you guys tonight!
 I've been meaning to write about this for a while, but life got in the way.
 """
-_FORECASTS = 24  # to remember: those of several typists, and of the phrases they are offered
+_FORECASTS = 16  # to remember: those of several typists, and of the phrases they are offered
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 _loaded: "WeakValueDictionary[Path, LanguageModel]" = WeakValueDictionary()

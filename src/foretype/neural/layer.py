@@ -13,7 +13,7 @@ from foretype.text.tokeniser import Tokeniser
 from foretype.text.typed import Context
 
 REACH = 3000  # characters before the word: far more than the network's window holds
-_CONTEXTS = 6  # to remember. Each is large, and one that is dropped is mixed again with no pass
+_CONTEXTS = 4  # to remember. Each is large, and one that is dropped is mixed again with no pass
 _ANSWERS = 64  # to remember for each
 
 _Answers = dict[tuple[tuple[str, ...], int, bool], list[Candidate]]  # by the question

@@ -17,7 +17,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _MOST_THREADS = 4  # a pass waits on memory, and a few cores use up its bandwidth
-_BATCH = 64  # tokens in a pass: more are no quicker, and need more scratch memory
+_BATCH = 32  # tokens in a pass: more are no quicker, and need more scratch memory
 
 Saved = NDArray[np.uint16]  # cache entries as bfloat16, the precision that models are trained at
 

@@ -22,7 +22,7 @@ LEAST = 96  # what deleting may shrink it to, before it is read afresh
 SOUGHT = CAPACITY + 64  # the end of a text, in which its window's start is looked for
 POOLED = 7 * CAPACITY  # in all the caches that are set aside
 _SLIGHT = 16  # an end that isn't worth setting aside: a deleted word, a phrase's look-ahead
-_MOST_CACHES = 16
+_MOST_CACHES = 11
 
 Tokens = NDArray[np.int64]
 
