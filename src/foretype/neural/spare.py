@@ -9,7 +9,7 @@ from foretype.ngram.layer import NgramLayer
 from foretype.ngram.model import BUILT_IN, Model
 from foretype.text.tokeniser import Tokeniser
 from foretype.text.tokens import WORD
-from foretype.text.typed import Context
+from foretype.text.typed import NOWHERE
 
 _ENGLISH = 0.1  # an English word's weight, as a share of its frequency
 _TOKEN = 1e-7  # the weight of a word that is known only as a token: that of a very rare word
@@ -22,7 +22,7 @@ def spare_words(ngram: NgramLayer, tokeniser: Tokeniser, pieces: Pieces) -> tupl
     word carries it on.
     """
     known, english = ngram.model.vocabulary, NgramLayer(Model(BUILT_IN), ngram.offensive)
-    frequencies = english.distribution(Context("", 0, (), False)).known
+    frequencies = english.distribution(NOWHERE).known
     listed = english.model.vocabulary
     found = {
         word: (listed.written(id), _ENGLISH * frequencies[id])
@@ -32,7 +32,7 @@ def spare_words(ngram: NgramLayer, tokeniser: Tokeniser, pieces: Pieces) -> tupl
     for text in map(pieces.text, range(pieces.count)):
         if text[:1] == " " and text[1:].isalpha():
             word, written, kind, _ = tokeniser.token(text[1:])
-            begins = any(low < high for low, high in (known.span(word), listed.span(word)))
+            begins = known.begins(word) or listed.begins(word)
             if kind == WORD and not begins and word not in ngram.offensive:
                 found.setdefault(word, (written, _TOKEN))
     lexicon = Lexicon.of({word: written for word, (written, _) in found.items()}, pieces.first)

@@ -22,9 +22,7 @@ class Vocabulary:
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Vocabulary":
         words, spellings = zlib.decompress(stored).decode().split(" ")
-        vocabulary = cls(words.split("\n"), spellings.split("\n"))
-        vocabulary.lines = words
-        return vocabulary
+        return cls(words.split("\n"), spellings.split("\n"))
 
     @functools.cached_property
     def stored(self) -> bytes:
@@ -71,6 +69,6 @@ class Vocabulary:
         hidden[[id for id in map(self.id, offensive.among(self.lines)) if id >= 0]] = 1
         return hidden
 
-    @functools.cached_property
+    @property
     def lines(self) -> str:
         return "\n".join(self.words)

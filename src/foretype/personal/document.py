@@ -52,9 +52,7 @@ class DocumentLayer(Mixture):
     def _read_window(self, text: str) -> "_Window | None":
         # As the window slides, all its clauses but the first and the last stay the same.
         lines = text.replace(". ", "\n").replace(", ", "\n")
-        clauses = (
-            lines if lines.isascii() else lines.replace("。", "\n").replace("，", "\n")
-        ).split("\n")
+        clauses = lines.replace("。", "\n").replace("，", "\n").split("\n")
         if len(text) == WINDOW:  # it may begin with the end of a word
             clauses[0] = clauses[0].partition(" ")[2]
         words: list[str] = []

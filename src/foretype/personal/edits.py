@@ -10,6 +10,7 @@ LOW, HIGH, WHOLE, KIND = range(4)
 # A SLIP swaps two letters, or doubles one or fails to. An edit of the LAST letter only narrows
 # the range that leaving that letter out gives.
 SLIP, OTHER, LAST = range(3)
+_SCRIPT = 0x400  # code points; no key gives a letter so far from the typed one
 _END = 10  # the line break after each word, which sorts before any letter
 
 
@@ -72,6 +73,8 @@ def find_edits(letters: Any, starts: Any, typed: Any, found: Any) -> int:
         low = _first_after(letters, starts, span[0], span[1], at, _END)
         while low < span[1]:
             letter = letters[starts[low] + at]
+            if letter > typed[at] + _SCRIPT:  # a large vocabulary has a little of every script
+                break
             branch = low, _branch_end(letters, starts, low, span[1], at)
             kind = SLIP if letter == typed[at] and not last else LAST if last else OTHER
             count = _try(words, branch, at + 1, typed[at:], kind, found, count)  # missing

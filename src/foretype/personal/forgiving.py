@@ -13,7 +13,7 @@ ACCENT = 0.1  # only apostrophes or accents were left out
 SLIP = 0.02  # two letters were swapped, or one was doubled or not doubled
 WHOLE_WORD = 0.002  # any other edit, which gives the whole word
 BEGINNING = 0.0001  # any other edit, which gives its beginning
-WEAK = 3e-5  # edits are sought only where no exact match is as likely as this
+WEAK = 1e-5  # edits are sought only where no exact match is as likely as this
 SHORTEST = 3  # letters, for edits
 _PENALTIES = SLIP, WHOLE_WORD, BEGINNING  # in the order of `Edits`
 _LIFT = 100  # a context seldom makes a word more than this many times likelier
@@ -46,7 +46,7 @@ class ForgivingLayer:
             found = self._below.best(context, accented, k)
             ranked += [(ACCENT * candidate[0], candidate) for candidate in found]
         if weak:
-            ranked += self._edited(context, typed, k + len(exact))
+            ranked += self._edited(context, typed, k, len(exact))
         ranked.sort(key=lambda pair: -pair[0])
         return [*{candidate[1]: candidate for _, candidate in ranked}.values()][:k]
 
@@ -62,13 +62,18 @@ class ForgivingLayer:
         best = self._ngram.best(NOWHERE, beginnings, 1) if beginnings else []
         return beginnings, ACCENT * _LIFT * best[0].probability if best else 0
 
-    def _edited(self, context: Context, typed: str, k: int) -> list[tuple[float, Candidate]]:
+    def _edited(
+        self, context: Context, typed: str, k: int, exact: int
+    ) -> list[tuple[float, Candidate]]:
         """The n-gram model proposes, which is quick, and all the layers judge."""
         penalties: dict[str, float] = {}
         for penalty, spans in zip(_PENALTIES, self._speller.edited(typed), strict=True):
             if len(spans):
-                for candidate in self._ngram.best_in(context, spans, k):
-                    penalties.setdefault(candidate[1], penalty)
+                # Leaving out the last letter gives beginnings that take in the exact matches too.
+                asked = k + exact if penalty == BEGINNING else k
+                for candidate in self._ngram.best_in(context, spans, asked):
+                    if not candidate[1].startswith(typed):
+                        penalties.setdefault(candidate[1], penalty)
         if self._learned:
             speller = self._learned()
             for penalty, spans in zip(_PENALTIES, speller.edited(typed), strict=True):

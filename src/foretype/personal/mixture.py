@@ -64,10 +64,9 @@ class Mixture(ABC):
         if own:
             seen = {*map(_word, found)}
             if own := [word for word in own if word not in seen]:
-                ranked = sorted(ranked + self.below.score(context, own), key=mixed, reverse=True)[
-                    :k
-                ]
-        return self._mixed(ranked, shares)
+                ranked += self.below.score(context, own)
+                ranked.sort(key=mixed, reverse=True)
+        return self._mixed(ranked[:k], shares)
 
     def score(self, context: Context, words: Sequence[str]) -> list[Candidate]:
         shares, found = self.shares(context), self.below.score(context, words)

@@ -3,6 +3,7 @@
 import functools
 import unicodedata
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from foretype import jit
 from foretype.ngram.vocabulary import Vocabulary
-from foretype.personal.edits import HIGH, KIND, LAST, LOW, SLIP, WHOLE, find_edits
+from foretype.personal.edits import LAST, SLIP, find_edits
 
 _MOST_EDITS = 1000
 _STROKES = str.maketrans("øłđħı", "oldhi")
@@ -57,11 +58,11 @@ class Speller:
         found = np.empty((_MOST_EDITS, 4), np.int64)
         rows = found[: self._find(*self._words, _code_points(typed), found)].tolist()
         spans = (
-            [(row[LOW], row[HIGH]) for row in rows if row[KIND] == SLIP],
-            [(row[LOW], row[LOW] + 1) for row in rows if row[WHOLE]],
-            [(row[LOW], row[HIGH]) for row in rows if row[KIND] != LAST],
+            {(low, high) for low, high, _, kind in rows if kind == SLIP},
+            {(low, low + 1) for low, _, whole, _ in rows if whole},
+            {(low, high) for low, high, _, kind in rows if kind != LAST},
         )
-        return Edits(*(np.array([*set(one)], np.int64).reshape(-1, 2) for one in spans))
+        return Edits(*(np.fromiter(chain(*one), np.int64).reshape(-1, 2) for one in spans))
 
     @functools.cached_property
     def _words(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
