@@ -7,7 +7,7 @@ from typing import cast
 
 from foretype.layer import Candidate, Layer
 from foretype.ngram.layer import NgramLayer
-from foretype.personal.mixture import Mixture
+from foretype.personal.mixture import Mixture, Words
 from foretype.text.memo import Memo
 from foretype.text.tokeniser import Tokeniser
 from foretype.text.tokens import WORD, fold
@@ -73,12 +73,12 @@ class DocumentLayer(Mixture):
 
 
 class _Window:
-    __slots__ = ("_by_letter", "_layer", "_text", "_weights", "keep", "unit", "weight")
+    __slots__ = ("_layer", "_text", "_words", "keep", "unit", "weight")
 
     def __init__(self, layer: DocumentLayer, text: str, words: list[str]) -> None:
         self._layer, self._text = layer, text
-        self._weights = weights = cast(dict[str, float], Counter(words))
-        self._by_letter: dict[str, list[str]] = {}
+        weights = cast(dict[str, float], Counter(words))
+        self._words = Words(weights)
         self.weight = weights.get
         self.unit = layer.weight * SHARE / (len(words) + HALF_WEIGHT)
         self.keep = 1 - self.unit * len(words)
@@ -92,15 +92,7 @@ class _Window:
                 self.keep -= extra
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
-        found: list[str] = []
-        for prefix in prefixes:
-            if not prefix:
-                return [*self._weights]
-            if (near := self._by_letter.get(letter := prefix[0])) is None:
-                near = self._by_letter[letter] = [w for w in self._weights if w[0] == letter]
-            if near:
-                found += [word for word in near if word.startswith(prefix)]
-        return found
+        return self._words.beginning(prefixes)
 
     def written(self, candidate: Candidate) -> str:
         """The model's spelling, if it has one: capitals here may be a heading's or a sentence's."""

@@ -1,6 +1,7 @@
 """The personal layer: a small 4-gram model of the user's text, backing off into the layer below."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +11,10 @@ from foretype.ngram.layer import NgramLayer
 from foretype.ngram.vocabulary import Vocabulary
 from foretype.personal import passages
 from foretype.personal.memory import Memory, weight_at
-from foretype.personal.mixture import Mixture
+from foretype.personal.mixture import Mixture, Words
 from foretype.personal.store import Store
 from foretype.personal.typos import Speller
-from foretype.text.typed import REACH, Context, Reader
+from foretype.text.typed import REACH, Begun, Context, Reader
 
 # With n tokens learned, single words get WORD_SHARE * n / (n + HALF_WEIGHT) of what contexts leave.
 WORD_SHARE, HALF_WEIGHT = 0.2, 2000
@@ -28,7 +29,6 @@ class PersonalLayer(Mixture):
     def __init__(self, below: Layer, ngram: NgramLayer, store: Store) -> None:
         super().__init__(below, ngram.model.vocabulary)
         self._ngram, self._store = ngram, store
-        self._read = Reader(passages.tokeniser()).read
         self._view = _View(store, store.memory(), ngram, None)
 
     def refresh(self) -> tuple[frozenset[str], dict[str, str]]:
@@ -44,7 +44,7 @@ class PersonalLayer(Mixture):
 
     def shares(self, context: Context) -> "_Shares":
         text, start, _, _ = context
-        return self._view.after(self._read(text[max(start - REACH, 0) : start])[0].words)
+        return self._view.after(text[start - REACH if start > REACH else 0 : start])
 
 
 class _View:
@@ -57,6 +57,9 @@ class _View:
         blocked = frozenset(form for word in store.blocked() for form in (word, f"{word}'s"))
         self.wishes = blocked, store.shortcuts()
         self.sorted = memory.sorted
+        self._read: Callable[[str], tuple[Context, Begun]] = (
+            old._read if old else Reader(passages.tokeniser()).read
+        )
         # By word id, the occasions that it waits for. Only new words have to be looked up.
         waits = old.waits if old and old.memory is memory else np.zeros(0)
         new = [
@@ -76,7 +79,8 @@ class _View:
         self.after = functools.lru_cache(64)(self._after)
         self.commonest = functools.lru_cache(1 << 12)(self._commonest)
 
-    def _after(self, context: tuple[str, ...]) -> "_Shares":
+    def _after(self, text: str) -> "_Shares":
+        context = self._read(text)[0].words
         with self.lock:
             offered = self.offered
             if len(offered) < len(self.memory.words):  # another thread has learned since
@@ -111,6 +115,7 @@ class _Shares:
 
     def __init__(self, view: _View, left: float, successors: dict[str, float]) -> None:
         self._view, self._left, self._successors = view, left, successors
+        self._words = Words(successors)
         self._unigram = view.unigram.get
         self.keep = left * view.keep
 
@@ -118,9 +123,10 @@ class _Shares:
         return self._successors.get(word, 0) + self._left * self._unigram(word, 0) or default
 
     def words(self, prefixes: tuple[str, ...], k: int | None) -> list[str]:
-        most = k and k + 2
-        found = [word for word in self._successors if word.startswith(prefixes)][:most]
+        most = k and k + 1
+        found = []
         for prefix in prefixes:
+            found += self._words.beginning((prefix,))[:most]
             found += self._view.commonest(prefix, most)
         return [*dict.fromkeys(found)]
 

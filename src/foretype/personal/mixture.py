@@ -1,7 +1,7 @@
 """A layer that moves some probability from the layer under it to words of its own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import itemgetter
 from typing import Protocol
 
@@ -29,6 +29,28 @@ class Shares(Protocol):
 
     def written(self, candidate: Candidate) -> str:
         """How to write a word that has a weight."""
+
+
+class Words:
+    """A few hundred words, searched by prefix: too short-lived to be worth sorting."""
+
+    __slots__ = ("_by_letter", "_words")
+
+    def __init__(self, words: Collection[str]) -> None:
+        self._words = words
+        self._by_letter: dict[str, list[str]] = {}
+
+    def beginning(self, prefixes: tuple[str, ...]) -> list[str]:
+        """Those that begin with each prefix in turn, in their own order."""
+        found: list[str] = []
+        for prefix in prefixes:
+            if not prefix:
+                return [*self._words]
+            if (near := self._by_letter.get(letter := prefix[0])) is None:
+                near = self._by_letter[letter] = [w for w in self._words if w[0] == letter]
+            if near:
+                found += near if prefix == letter else [w for w in near if w.startswith(prefix)]
+        return found
 
 
 class Mixture(ABC):
