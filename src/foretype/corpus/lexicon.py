@@ -67,7 +67,9 @@ class Lexicon:
         new = [*itertools.islice(reversed(self.ids), len(self.ids) - len(self.words))]
         if new:
             # Flat, because holding so many tuples at once would keep the garbage collector busy.
-            fields = [*itertools.chain.from_iterable(map(self.tokeniser.token, reversed(new)))]
+            fields: list[Any] = [
+                *itertools.chain.from_iterable(map(self.tokeniser.token, reversed(new)))
+            ]
             words, written, kinds, digits = (fields[at::4] for at in range(4))
             self.words += words
             self.written += written
