@@ -133,7 +133,7 @@ def test_the_index_agrees_with_a_scan_of_the_text(monkeypatch):
             for word in counts.keys() - {"<s>"}:
                 expected[word] += scale * weights[word] * (1 - memory.DISCOUNT / counts[word])
             keep = 1 - expected.total()
-        left, found = index.successors(context, np.array(index.is_word))
+        left, found = index.successors(context, np.array(index.is_word), (1.0,) * 4)
         assert (left, found) == (pytest.approx(keep), pytest.approx(dict(expected)))
 
 

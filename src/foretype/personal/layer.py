@@ -20,23 +20,28 @@ from foretype.text.typed import REACH, Begun, Context, Reader
 WORD_SHARE, HALF_WEIGHT = 0.2, 2000
 ADDED = 2e-4  # the least probability of a word that the user added: that of an everyday word
 
+# How much of its share a context of each length, from 0, gets. A neural model knows more than
+# the user's short contexts do, so over one, only long matches count for much.
+Trust = tuple[float, ...]
+OVER_NGRAMS, OVER_NEURAL = (1.0, 1.0, 1.0, 1.0), (0.1, 0.05, 0.15, 0.4)
+
 
 class PersonalLayer(Mixture):
     """Call `refresh` before each question."""
 
     source = "personal"
 
-    def __init__(self, below: Layer, ngram: NgramLayer, store: Store) -> None:
+    def __init__(self, below: Layer, ngram: NgramLayer, store: Store, trust: Trust) -> None:
         super().__init__(below, ngram.model.vocabulary)
-        self._ngram, self._store = ngram, store
-        self._view = _View(store, store.memory(), ngram, None)
+        self._ngram, self._store, self._trust = ngram, store, trust
+        self._view = _View(store, store.memory(), ngram, trust, None)
 
     def refresh(self) -> tuple[frozenset[str], dict[str, str]]:
         """Take in what any process has changed. Returns the blocked words and the shortcuts."""
         with self._store.lock:
             memory, view = self._store.memory(), self._view
             if memory is not view.memory or memory.revision != view.revision:
-                self._view = _View(self._store, memory, self._ngram, view)
+                self._view = _View(self._store, memory, self._ngram, self._trust, view)
             return self._view.wishes
 
     def speller(self) -> Speller:
@@ -51,12 +56,12 @@ class _View:
     """One revision of the store, as one model sees it."""
 
     def __init__(
-        self, store: Store, memory: Memory, ngram: NgramLayer, old: "_View | None"
+        self, store: Store, memory: Memory, ngram: NgramLayer, trust: Trust, old: "_View | None"
     ) -> None:
         self.memory, self.revision, self.lock = memory, memory.revision, store.lock
         blocked = frozenset(form for word in store.blocked() for form in (word, f"{word}'s"))
         self.wishes = blocked, store.shortcuts()
-        self.sorted = memory.sorted
+        self.sorted, self._trust = memory.sorted, trust
         self._read: Callable[[str], tuple[Context, Begun]] = (
             old._read if old else Reader(passages.tokeniser()).read
         )
@@ -72,7 +77,7 @@ class _View:
         self.offered[added] = True  # adding a word is asking for it, whatever it is
 
         self.unigrams = memory.weights * self.offered
-        share = WORD_SHARE * memory.size / (memory.size + HALF_WEIGHT)
+        share = trust[0] * WORD_SHARE * memory.size / (memory.size + HALF_WEIGHT)
         self.unigrams *= share / max(memory.weights.sum(), weight_at(0))
         self.unigrams[added] = self.unigrams[added].clip(min(ADDED, 0.1 / max(len(added), 1)))
         self.keep = 1 - float(self.unigrams.sum())
@@ -85,7 +90,7 @@ class _View:
             offered = self.offered
             if len(offered) < len(self.memory.words):  # another thread has learned since
                 offered = np.append(offered, np.zeros(len(self.memory.words) - len(offered), bool))
-            return _Shares(self, *self.memory.successors(context, offered))
+            return _Shares(self, *self.memory.successors(context, offered, self._trust))
 
     def _commonest(self, prefix: str, k: int | None) -> list[str]:
         low, high = self.sorted.span(prefix)

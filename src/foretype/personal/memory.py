@@ -82,11 +82,14 @@ class Memory:
         self.revision += 1
 
     def successors(
-        self, context: tuple[str, ...], offered: NDArray[np.bool_]
+        self, context: tuple[str, ...], offered: NDArray[np.bool_], trust: tuple[float, ...]
     ) -> tuple[float, dict[str, float]]:
-        """What is left for shorter contexts, and each following word's probability, best first."""
+        """What is left for shorter contexts, and each following word's probability, best first.
+
+        `trust[length]` scales what contexts of that length give.
+        """
         ids = np.array([self.ids.get(word, -1) for word in context[: -DEPTH - 1 : -1]], np.int32)
-        keep, found, shares = _successors(self._chains, self.size, ids, offered)
+        keep, found, shares = _successors(self._chains, self.size, ids, offered, trust)
         best = np.argsort(-shares, kind="stable")
         found, shares = found[best], shares[best]
         words = map(self.words.__getitem__, found.tolist())
@@ -156,7 +159,9 @@ def _index(
 
 
 @kernel
-def _successors(chains: _Chains, size: int, context: Any, offered: Any) -> tuple[float, Any, Any]:
+def _successors(
+    chains: _Chains, size: int, context: Any, offered: Any, trust: Any
+) -> tuple[float, Any, Any]:
     """Absolute discounting, interpolated from the longest context down, with recent uses first."""
     tokens, links, heads = chains
     ids, shares = np.full(4 * LATEST + 1, -1, np.int32), np.zeros(4 * LATEST + 1)  # a hash table
@@ -188,7 +193,7 @@ def _successors(chains: _Chains, size: int, context: Any, offered: Any) -> tuple
         for cell in range(len(ids) if uses else 0):
             if counts[cell] and offered[ids[cell]]:
                 share = (1 - DISCOUNT / counts[cell]) * weights[cell] / total
-                share *= keep * uses / (uses + STRENGTH[length - 1])
+                share *= trust[length] * keep * uses / (uses + STRENGTH[length - 1])
                 shares[cell] += share
                 given += share
             counts[cell] = weights[cell] = 0

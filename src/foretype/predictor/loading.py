@@ -43,11 +43,11 @@ def load(
         top = neural_layer(ngram, tokeniser, neural, progress)
     store = learned = None
     if personal:
-        from foretype.personal.layer import PersonalLayer
+        from foretype.personal.layer import OVER_NEURAL, OVER_NGRAMS, PersonalLayer
         from foretype.personal.store import Store
 
         store = Store(personal)
-        top = learned = PersonalLayer(top, ngram, store)
+        top = learned = PersonalLayer(top, ngram, store, OVER_NEURAL if neural else OVER_NGRAMS)
     assist = opened.recipe.assist and opened.recipe.has_probabilities  # mere scores don't mix
     if assist if document is None else document:
         # A neural model reads the text itself, which leaves less for this layer to add.
