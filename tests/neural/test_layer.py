@@ -189,3 +189,14 @@ def test_the_ngram_counts_for_more_in_a_language_that_the_network_spells_out(neu
         return _ngram_odds(ngram, neural.top.language.pieces)
 
     assert odds("huomenna menemme yhdessä kirjastoon") > 1 > odds("we go to the library tomorrow")
+
+
+def test_a_learned_phrase_counts_but_a_learned_pair_does_not_displace_a_better_guess(
+    neural, tmp_path
+):
+    me = foretype.load(neural=True, personal=tmp_path / "me.db")
+    me.personal.learn(["See you at the lighthouse", "a bag of nails"] * 3)
+    assert me.predict("Good night, and see you at the")[0].word == "lighthouse"
+    text = "She poured the boiling water over the leaves and drank a nice cup of"
+    assert me.predict(text)[0].word == neural.predict(text)[0].word == "tea"
+    assert me.rank(text, ["nails"])[0].probability < 0.05
