@@ -1,4 +1,4 @@
-"""The manual's examples run, and its command reference is current. Run this file to rewrite that."""
+"""The manual's examples run, and its command reference is current. Run this to rewrite that."""
 
 import doctest
 import os

@@ -46,8 +46,8 @@ class Crew:
         """Refuse work that can't be split, and needs more than the budget leaves."""
         if need > self.working:
             raise Error(
-                f"This text needs at least {(need + RESERVED) // 10**6 + 1}MB of memory, {purpose}. "
-                "Raise --memory, or take part of the text with --sample."
+                f"This text needs at least {(need + RESERVED) // 10**6 + 1}MB of memory, "
+                f"{purpose}. Raise --memory, or take part of the text with --sample."
             )
 
     def map(
