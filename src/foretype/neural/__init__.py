@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from foretype.errors import Error
+from foretype.errors import missing_extra
 from foretype.files import PathLike
 from foretype.layer import Layer
 from foretype.neural.store import DEFAULT, locate
@@ -37,10 +37,7 @@ def neural_layer(
     """The layer for `load`'s `neural`. On first use it downloads and converts the model."""
     origin = locate(neural)
     if not _installed():
-        raise Error(
-            "Neural suggestions need the neural extra. "
-            'In a clone of Foretype, run: pip install ".[neural]"'
-        )
+        raise missing_extra("A neural model", "neural")
     from foretype.neural.language import language_model
     from foretype.neural.layer import NeuralLayer
 

@@ -16,7 +16,7 @@ from foretype.ngram.model import BUILT_IN
 from foretype.text.case import uncapitalise
 from foretype.text.tokeniser import Tokeniser
 from foretype.text.tokens import WORD
-from foretype.text.typed import Context
+from foretype.text.typed import NOWHERE, Context
 
 OTHER_CASE = 0.1  # in mid-sentence, a word's weight in the case that it isn't usually written in
 _IN_TEXT = 3e-4  # added to the weight of a word that the text has used
@@ -104,7 +104,7 @@ def _ngram_odds(ngram: NgramLayer, pieces: Pieces) -> float:
         ngram.model.path == BUILT_IN
     ):  # it knows nothing of the user's writing that the network lacks
         return 0.02
-    mass = np.cumsum(ngram.distribution(Context("", 0, (), False)).known, dtype=float)
+    mass = np.cumsum(ngram.distribution(NOWHERE).known, dtype=float)
     sample = np.searchsorted(mass, np.linspace(0, mass[-1], 1000, endpoint=False)[1:]).tolist()
     written = map(ngram.model.vocabulary.written, sample)
     split = np.mean([len(pieces.encode(" " + word)) > 1 for word in written])

@@ -1,7 +1,6 @@
 """The personal layer: a small 4-gram model of the user's text, backing off into the layer below."""
 
 import functools
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from foretype.personal.memory import Memory, weight_at
 from foretype.personal.mixture import Mixture, Words
 from foretype.personal.store import Store
 from foretype.personal.typos import Speller
-from foretype.text.typed import REACH, Begun, Context, Reader
+from foretype.text.typed import REACH, Context, Reader
 
 # With n tokens learned, single words get WORD_SHARE * n / (n + HALF_WEIGHT) of what contexts leave.
 WORD_SHARE, HALF_WEIGHT = 0.2, 2000
@@ -62,9 +61,7 @@ class _View:
         blocked = frozenset(form for word in store.blocked() for form in (word, f"{word}'s"))
         self.wishes = blocked, store.shortcuts()
         self.sorted, self._trust = memory.sorted, trust
-        self._read: Callable[[str], tuple[Context, Begun]] = (
-            old._read if old else Reader(passages.tokeniser()).read
-        )
+        self._reader: Reader = old._reader if old else Reader(passages.tokeniser())
         # By word id, the occasions that it waits for. Only new words have to be looked up.
         waits = old.waits if old and old.memory is memory else np.zeros(0)
         new = [
@@ -85,7 +82,7 @@ class _View:
         self.commonest = functools.lru_cache(1 << 12)(self._commonest)
 
     def _after(self, text: str) -> "_Shares":
-        context = self._read(text)[0].words
+        context = self._reader.read(text)[0].words
         with self.lock:
             offered = self.offered
             if len(offered) < len(self.memory.words):  # another thread has learned since
